@@ -4,13 +4,16 @@ import { clip } from "../records/text.ts";
 import { ancestorsOf } from "../runners/package.ts";
 import { type ProjectCheck, projectChecks } from "../runners/project-checks.ts";
 import type { Tree } from "../workspace/snapshots.ts";
+import { newComplaints } from "./complaints.ts";
 import type { Lab } from "./lab.ts";
 
 export interface CheckResult {
   name: string;
-  /** `failed-before` and `not-run` say nothing against the change. */
+  /** By themselves, `failed-before` and `not-run` say nothing against the change. */
   outcome: "passed" | "failed" | "failed-before" | "not-run";
   output: string;
+  /** Of a check that failed before too: the complaints that came with the change. */
+  added?: string[];
 }
 
 const NOT_INSTALLED =
@@ -47,7 +50,7 @@ export function applyProjectChecks(
       });
       return {
         passed: result.exitCode === 0,
-        output: clip(confined.clean(workspace, `${result.stdout}${result.stderr}`).trim(), 3000),
+        output: confined.clean(workspace, `${result.stdout}\n${result.stderr}`).trim(),
       };
     };
     const rewritten = async (tree: Tree): ReturnType<typeof snapshots.changes> =>
@@ -75,10 +78,13 @@ export function applyProjectChecks(
           : NOT_INSTALLED.test(output)
             ? "not-run"
             : "failed-before";
+      // A formatter lists the files that it has read.
+      const isComparable = !passed && before?.passed === false && !check.formats;
       results.push({
         name: check.dir ? `${check.name} in ${check.dir}` : check.name,
         outcome,
-        output: passed ? "" : output,
+        output: passed ? "" : clip(output, 3000),
+        added: isComparable ? newComplaints(before.output, output, { dir: check.dir, changed }) : undefined,
       });
     }
     return { tree, results };

@@ -10,8 +10,8 @@ import type { Job } from "../job.ts";
 import { differenceOf } from "../trees.ts";
 import type { Held } from "./change-order.ts";
 
-/** Work that holds, with what it does beyond its plan: files that it changes, and tests that it loses. */
-export type Bounded = Held & { strays: string[]; dropped?: string[] };
+/** Work that holds, with what it does beyond its plan: files changed, tests lost, and a linter's new complaints. */
+export type Bounded = Held & { strays: string[]; dropped?: string[]; complaints?: string[] };
 
 export const pathsOf = ({ snapshots }: Job, changes: { path: string }[]): string[] =>
   changes.map(({ path }) => toProjectPath(snapshots.project, path));
@@ -32,6 +32,11 @@ export const strayWarning = (strays: string[]): string =>
     ? ` But it changes ${listSome(strays, 10)}, outside the task's files, so the user will have to agree. Undo that unless the task can't do without it.`
     : "";
 
+export const complaintWarning = (complaints: string[]): string =>
+  complaints.length
+    ? ` But it adds to checks that were failing already, so the user will have to agree. Correct these if you can:\n${clip(complaints.join("\n"), 3000)}`
+    : "";
+
 /** How far a task may go: as far as its plan says, and as the user has since allowed. */
 export class Bounds {
   private readonly allowed = new Set<string>();
@@ -44,14 +49,15 @@ export class Bounds {
 
   /** Asks the user about whatever goes further, and returns their objection if they have one. */
   async check(
-    { tree, strays, dropped = [] }: Bounded,
+    { tree, strays, dropped = [], complaints = [] }: Bounded,
     attempt: unknown,
     explanation = "",
   ): Promise<string | undefined> {
     const { job, task, allowed } = this;
-    const files = strays.filter((path) => !allowed.has(path));
-    const tests = dropped.filter((id) => !allowed.has(id));
-    if (files.length + tests.length === 0) return undefined;
+    const unallowed = (some: string[]): string[] => some.filter((one) => !allowed.has(one));
+    const [files, tests, added] = [unallowed(strays), unallowed(dropped), unallowed(complaints)];
+    const all = [...files, ...tests, ...added];
+    if (all.length === 0) return undefined;
     const { patch } = await differenceOf(job, this.base, tree);
     const patches = patch
       .split(/^(?=diff --git )/m)
@@ -59,6 +65,7 @@ export class Bounds {
     const listed = bullets([
       ...files.map((path) => `It changes ${code(path)}, which is not among its files.`),
       ...tests.map((id) => `It removes, renames or skips the test ${code(id)}.`),
+      added.length > 0 && `It adds to checks that were failing already: ${listSome(added.map(code), 20)}.`,
     ]);
     const { choice, comment } = await gate(job, {
       place: `${task.name} goes further`,
@@ -73,7 +80,7 @@ export class Bounds {
       also: ["back", "stop"],
     });
     if (choice === "refuse") return blocks("The user refused an attempt, for this:", listed, comment);
-    for (const one of [...files, ...tests]) allowed.add(one);
+    for (const one of all) allowed.add(one);
     return undefined;
   }
 }

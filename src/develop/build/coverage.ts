@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { applyProjectChecks } from "../../proof/project-checks.ts";
-import { sidedChanges, withTestSide } from "../../proof/sides.ts";
+import { sidedChanges } from "../../proof/sides.ts";
 import type { Finding } from "../../records/develop.ts";
 import { blocks, bullets, fence } from "../../records/markdown.ts";
 import { clip, listSome } from "../../records/text.ts";
@@ -17,6 +16,7 @@ import instructions from "./acceptance.md?raw";
 import { isNewTest, pathsOf } from "./bounds.ts";
 import { background, briefing, showNotes } from "./briefing.ts";
 import { changeOrder, Held, type Judge, Report, type Stuck } from "./change-order.ts";
+import { brokenCheck, checkTests, complaintsOf } from "./checks.ts";
 import { plannedFiles } from "./schedule.ts";
 import { failuresIn, runSuites, SuiteRun, suitesAtHead } from "./suite.ts";
 
@@ -163,15 +163,14 @@ const acceptanceJudge = (job: Job, sofar: Coverage, atHead: SuiteRun): Judge<Wri
         files: [],
       };
 
-    const checked = await applyProjectChecks(await labAt(sofar.tree), handedIn);
-    const failed = checked.results.find(({ outcome }) => outcome === "failed");
-    if (failed)
-      return { refused: `\`${failed.name}\` passed before your tests, and now fails:\n${failed.output}` };
-    const tree = await withTestSide(
-      snapshots,
-      sofar.tree,
-      await sidedChanges(snapshots, runners, sofar.tree, checked.tree),
-    );
+    const { tree, results } = await checkTests(job, sofar.tree, handedIn);
+    const broken = brokenCheck(results);
+    if (broken) return broken;
+    const complaints = complaintsOf(results);
+    if (complaints.length)
+      return {
+        refused: `Your tests add to what the project's checks complain of:\n${complaints.join("\n")}`,
+      };
     const run = await runSuites(await labAt(tree));
     const files = changes.map(({ path }) => path);
     const unloaded = failuresIn(run).find(({ file, name }) => files.includes(file) && name === "");

@@ -11,9 +11,11 @@ import { clip, listSome } from "../../records/text.ts";
 import type { Tree } from "../../workspace/snapshots.ts";
 import type { Task } from "../documents/plan.ts";
 import type { Job } from "../job.ts";
-import { isNewTest, pathsOf, straysOf, strayWarning } from "./bounds.ts";
+import { complaintWarning, isNewTest, pathsOf, straysOf, strayWarning } from "./bounds.ts";
 import { Proof } from "./built.ts";
 import type { Judge, Refusal } from "./change-order.ts";
+import { brokenCheck, complaintsOf } from "./checks.ts";
+import { tryHollowed } from "./hollow.ts";
 import { outcomesOf, unmet } from "./suite.ts";
 
 export interface Terms {
@@ -40,9 +42,8 @@ export const codeJudge = (job: Job, terms: Terms): Judge<Proof> => ({
 
     const lab = await job.workshop.labAt(base);
     const checked = await applyProjectChecks(lab, handedIn);
-    const failed = checked.results.find(({ outcome }) => outcome === "failed");
-    if (failed)
-      return { refused: `\`${failed.name}\` passed before this task, and now fails:\n${failed.output}` };
+    const broken = brokenCheck(checked.results);
+    if (broken) return broken;
     // The formatter is the project's, so the task could have taught it to rewrite a frozen test.
     const green = terms.frozen
       ? await withTestSide(snapshots, checked.tree, await between(checked.tree, handedIn))
@@ -59,15 +60,20 @@ export const codeJudge = (job: Job, terms: Terms): Judge<Proof> => ({
     const [suite] = (await checker.check([{ claim, revisedTests: [] }])) as [SuiteCheck];
     if (suite.outcome !== "kept") return { refused: suite.reason, mayPass: suite.outcome === "not-run" };
 
-    const strays = straysOf(job, task, changes);
+    const hollowing = trial?.feature
+      ? await tryHollowed(lab, green, await editsOf(snapshots, await between(claim.red, green)), trial)
+      : null;
+    const complaints = complaintsOf(checked.results);
     return {
       tree: green,
-      report: `The work holds. ${suite.reason}${strayWarning(straysOf(job, task, own))}`,
-      strays,
+      report: `The work holds. ${suite.reason}${strayWarning(straysOf(job, task, own))}${complaintWarning(complaints)}`,
+      strays: straysOf(job, task, changes),
       trial,
+      hollowing,
       suite,
       dropped: checker.excused,
       checks: checked.results.map(({ name, outcome }) => ({ name, outcome })),
+      complaints,
     };
   },
 });

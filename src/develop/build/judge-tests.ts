@@ -3,10 +3,9 @@ import { addedLines, type Edit, editsOf } from "../../proof/edits.ts";
 import { readsSource } from "../../proof/inspection.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { Proceedings, Ruling } from "../../proof/proceedings.ts";
-import { applyProjectChecks } from "../../proof/project-checks.ts";
 import { blockage, describeFailure } from "../../proof/red.ts";
 import { selectFiles } from "../../proof/selection.ts";
-import { sidedChanges, sideOf, withTestSide } from "../../proof/sides.ts";
+import { sidedChanges, sideOf } from "../../proof/sides.ts";
 import { newIn } from "../../proof/witnesses.ts";
 import { bullets } from "../../records/markdown.ts";
 import type { Symptom } from "../../records/receipt.ts";
@@ -18,9 +17,10 @@ import type { Task } from "../documents/plan.ts";
 import type { Job } from "../job.ts";
 import { pathsOf, straysOf, strayWarning } from "./bounds.ts";
 import { Held, type Judge, type Refusal } from "./change-order.ts";
+import { checkTests } from "./checks.ts";
 
-export const RedTests = Held.extend({ strays: z.array(z.string()) });
-export type RedTests = z.infer<typeof RedTests>;
+const RedTests = Held.extend({ strays: z.array(z.string()) });
+type RedTests = z.infer<typeof RedTests>;
 
 const ASSERTS =
   /assert|expect|should|verify|raises|throws|\b(t|require|is)\.\w+\(|\b(check|require|fail)\w*!?\(|equal|snapshot|\bok\(/i;
@@ -35,23 +35,17 @@ export const testsJudge = (job: Job, task: Task, base: Tree, symptom: Symptom): 
     const flaw = flawInText(job, task, edits);
     if (flaw) return { refused: flaw };
 
-    const lab = await job.workshop.labAt(base);
-    const checked = await applyProjectChecks(lab, handedIn);
-    const tree = await withTestSide(
-      snapshots,
-      base,
-      await sidedChanges(snapshots, runners, base, checked.tree),
-    );
-    const red = await runRed(lab, tree, edits, symptom);
+    const { tree, results } = await checkTests(job, base, handedIn);
+    const red = await runRed(await job.workshop.labAt(base), tree, edits, symptom);
     if ("refused" in red) return red;
     const strays = straysOf(job, task, changes);
-    const complaints = checked.results.filter(({ outcome }) => outcome === "failed");
+    const failing = results.filter(({ outcome, added }) => outcome === "failed" || added?.length);
     const report = [
       `The tests are red, and will be frozen.${strayWarning(strays)} See that each fails only for want of the task:`,
       bullets(red.failures),
-      ...complaints.map(
-        ({ name, output }) =>
-          `\`${name}\` fails. Correct now whatever is not merely the missing code, since nobody can later:\n${output}`,
+      ...failing.map(
+        ({ name, output, added }) =>
+          `\`${name}\` fails. Correct now whatever is not merely the missing code, since nobody can later:\n${added?.join("\n") ?? output}`,
       ),
     ].join("\n");
     return { tree, report, strays };

@@ -2,11 +2,18 @@ import { blocks, bullets, code, fence, prose, table } from "../../records/markdo
 import { count } from "../../records/text.ts";
 import type { Built } from "./built.ts";
 
-function redAndGreen({ task, proof: { trial } }: Built): string {
+const HOLLOWING = {
+  noticed: "red again with its functions emptied",
+  unnoticed: "still green with its functions emptied",
+  undecided: "red only for want of what is new",
+};
+
+function redAndGreen({ task, proof: { trial, hollowing } }: Built): string {
   if (task.mustPass) return `${count(task.mustPass.length, "failing test")} made to pass`;
   if (!trial) return "no new test";
   const runs = (phase: string): number => trial.executions.filter((run) => run.phase === phase).length;
-  return `${count(trial.tests.length, "test")}, red ${runs("red")} times, then green ${runs("green")} times`;
+  const hollow = hollowing ? `; ${HOLLOWING[hollowing]}` : "";
+  return `${count(trial.tests.length, "test")}, red ${runs("red")} times, then green ${runs("green")} times${hollow}`;
 }
 
 const checksOf = ({ proof }: Built): string =>
@@ -16,6 +23,7 @@ const remarksOn = ({ proof, isByHand }: Built): string[] => [
   ...(isByHand ? ["It was finished by hand."] : []),
   ...proof.strays.map((path) => `It was allowed to change ${code(path)}.`),
   ...proof.dropped.map((id) => `It was allowed to lose ${code(id)}.`),
+  ...proof.complaints.map((complaint) => `It was allowed to add ${code(complaint)}.`),
 ];
 
 /** What the program itself saw of each task. */

@@ -1,4 +1,4 @@
-import { blocks, code, fence } from "../../records/markdown.ts";
+import { blocks, bullets, code, fence } from "../../records/markdown.ts";
 import { clip } from "../../records/text.ts";
 import type { Tree } from "../../workspace/snapshots.ts";
 import type { Task } from "../documents/plan.ts";
@@ -43,7 +43,12 @@ export async function buildTask(job: Job, task: Task, base: Tree): Promise<Built
 async function finish(job: Job, work: TaskWork): Promise<Proof> {
   const { name } = work.task;
   for (let outcome = await work.byOrders(), attempt = 1; ; attempt++) {
-    if (!("stuck" in outcome)) return outcome;
+    if (!("stuck" in outcome)) {
+      const objection = await doubtTests(job, work, outcome, attempt);
+      if (!objection) return outcome;
+      outcome = await work.again("retest", objection);
+      continue;
+    }
     const { stuck } = outcome;
     const { choice, comment } = await gate(job, {
       place: `${name} is stuck`,
@@ -65,4 +70,33 @@ async function finish(job: Job, work: TaskWork): Promise<Proof> {
     if (choice === "by-hand") outcome = await work.byHand(attempt);
     else outcome = await work.again(choice, blocks(stuck, comment && `The user says: ${comment}`));
   }
+}
+
+/** Honest tests can look vacuous too, such as those of a constant, so the user decides. Returns their objection. */
+async function doubtTests(
+  job: Job,
+  work: TaskWork,
+  proof: Proof,
+  attempt: number,
+): Promise<string | undefined> {
+  if (proof.hollowing !== "unnoticed") return undefined;
+  const { name } = work.task;
+  const doubt = "The tests still pass when every function that the task wrote does nothing.";
+  const { choice, comment } = await gate(job, {
+    place: `${name} has weak tests`,
+    about: [proof.tree, attempt],
+    question: `The tests of ${name} may show nothing. Have them written again?`,
+    shown: blocks(
+      doubt,
+      bullets((proof.trial?.tests ?? []).map((test) => code(`${test.file} > ${test.name}`))),
+      `They are on the branch ${code(work.branch)}.`,
+    ),
+    choices: {
+      retest: { does: "have the tests written again, and then the code" },
+      keep: { does: "go on with these; the receipt will say so" },
+    },
+    also: ["back", "stop"],
+  });
+  if (choice === "keep") return undefined;
+  return blocks(`An earlier attempt was refused. ${doubt}`, comment && `The user says: ${comment}`);
 }

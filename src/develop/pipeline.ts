@@ -4,7 +4,7 @@ import { settle } from "./artifacts/settle.ts";
 import { acceptAndDeliver } from "./build/acceptance.ts";
 import { implement } from "./build/implement.ts";
 import { integrate } from "./build/integrate.ts";
-import { parallelize } from "./build/schedule.ts";
+import { parallelize } from "./build/parallelize.ts";
 import { type Job, StartOver } from "./job.ts";
 import { DESIGN } from "./steps/design.ts";
 import { GOALS } from "./steps/goals.ts";

@@ -1,5 +1,6 @@
 import { blocks, code } from "../../records/markdown.ts";
 import { requireReviewSettings } from "../artifacts/configure.ts";
+import { specificationsOf } from "../documents/plan.ts";
 import type { Job } from "../job.ts";
 import { part, quoted } from "../orders.ts";
 import { subjectOf } from "../review/code.ts";
@@ -66,7 +67,7 @@ async function checkBaseline(job: Job): Promise<void> {
 /** All that the phase has changed. */
 export function phaseSubject(job: Job, name: string): Promise<Subject> {
   const { origin, head, built } = job.phase;
-  const specifications = Object.fromEntries(built.map(({ task }) => [task.path, task.text]));
+  const specifications = specificationsOf(built.map(({ task }) => task));
   return subjectOf(job, {
     name,
     from: origin,

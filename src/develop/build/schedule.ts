@@ -1,8 +1,8 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
 import type { Documents } from "../../records/develop.ts";
-import { blocks, code, prose, table } from "../../records/markdown.ts";
+import { isUnder } from "../../workspace/files.ts";
 import { covers, type Task, tasksIn } from "../documents/plan.ts";
-import { withStatus } from "../documents/revision.ts";
-import { gate } from "../gate.ts";
 import type { Job } from "../job.ts";
 
 /** The plan that work is held to. A file keeps its earlier words through a clarifying edit, so nothing is redone. */
@@ -27,8 +27,15 @@ export interface Slot {
   wave: number;
 }
 
+/** Whether a target could hold some of another. A glob could, of any folder or glob under its fixed part. */
+function mayHold(target: string, other: string): boolean {
+  const isOneFile = !other.includes("*") && posix.extname(other) !== "";
+  if (covers([target], other)) return true;
+  return target.includes("*") && !isOneFile && isUnder(picomatch.scan(target).base, other);
+}
+
 const overlap = (one: Task, other: Task): boolean =>
-  one.files.some((file) => covers(other.files, file)) || other.files.some((file) => covers(one.files, file));
+  one.files.some((a) => other.files.some((b) => mayHold(a, b) || mayHold(b, a)));
 
 /** A task waits for those that it depends on, and for earlier ones that may change the same files. */
 export function schedule(tasks: Task[], isSequential: boolean): Slot[] {
@@ -43,44 +50,4 @@ export function schedule(tasks: Task[], isSequential: boolean): Slot[] {
     slots.push({ task, after, wave: 1 + Math.max(0, ...direct.map(({ wave }) => wave)) });
   }
   return slots;
-}
-
-/** The Parallelize step. It is computed, so no order writes or reviews it. */
-export async function parallelize(job: Job): Promise<void> {
-  const tasks = plannedTasks(job);
-  const record = (status: "draft" | "approved"): string => {
-    const text = showSchedule(schedule(tasks, job.phase.isSequential));
-    job.phase.records["parallelization.md"] = withStatus(text, status);
-    return text;
-  };
-  const { choice } = await gate(job, {
-    place: "approval",
-    question: "Build the tasks in these waves?",
-    shown: record("draft"),
-    choices: {
-      approve: { does: "go on" },
-      sequential: tasks.length > 1 && { does: "build them one at a time instead" },
-    },
-    also: ["back"],
-  });
-  job.phase.isSequential = choice === "sequential";
-  record("approved");
-}
-
-function showSchedule(slots: Slot[]): string {
-  const waves = Math.max(...slots.map(({ wave }) => wave));
-  const mode = waves === slots.length ? "sequential" : waves === 1 ? "parallel" : "hybrid";
-  const rows = slots
-    .toSorted((a, b) => a.wave - b.wave)
-    .map(({ task, after, wave }) => [
-      wave,
-      `${task.name}: ${prose(task.title)}`,
-      task.files.map(code).join(", "),
-      after.map(({ name }) => name).join(" + ") || "the phase's start",
-    ]);
-  return blocks(
-    "# Parallelization",
-    `Mode: ${mode}. A task starts once those that it depends on, or shares a file with, are done. Each has a branch of its name.`,
-    table(["Wave", "Task", "Files", "Forks from"], rows),
-  );
 }

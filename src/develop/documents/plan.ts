@@ -51,6 +51,9 @@ export const tasksIn = (plan: Documents): Task[] =>
     return name ? [readTask(name, path, text)] : [];
   });
 
+export const specificationsOf = (tasks: Task[]): Documents =>
+  Object.fromEntries(tasks.map(({ path, text }) => [path, text]));
+
 function readTask(name: string, path: string, text: string): Task {
   const outline = outlineOf(text);
   const header = Header.catch(Header.parse({})).parse(frontMatterOf(text));

@@ -32,6 +32,8 @@ export const batchPanel = (config: Config): Panel => [
   [...codeReviewers("implement-gate"), ...taskPanel(config).flat()],
 ];
 
+export const WAVES_PANEL: Panel = [artifactReviewers("parallelize")];
+
 export const INTEGRATION_PANEL: Panel = [codeReviewers("integration", "security-integration")];
 
 export const ACCEPTANCE_PANEL: Panel = [codeReviewers("acceptance-tests", "code-quality")];

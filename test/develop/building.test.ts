@@ -3,21 +3,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { commit, git, makeProject, replace, tempFolder, write } from "../support/project.ts";
 import { BUGS, finishAudit, makeShop } from "../support/shop.ts";
-import {
-  choreOf,
-  codeOf,
-  coverAll,
-  done,
-  files,
-  finding,
-  makeWords,
-  names,
-  planOf,
-  Run,
-  startPlanned,
-  taskOf,
-  testOf,
-} from "./support.ts";
+import { choreOf, planOf, taskOf } from "./support/documents.ts";
+import { coverAll, done, files, finding } from "./support/model.ts";
+import { names, Run, startPlanned } from "./support/run.ts";
+import { codeOf, makeWords, testOf } from "./support/words.ts";
 
 const withoutTests = (order) => ({
   ...coverAll(order, () => []),
@@ -152,7 +141,7 @@ test("nothing is pushed without the user's word, CI failures become tasks, and a
       "integrate-code": done({ "1.md": "Words.\n" }),
       "test-acceptance": withoutTests,
     },
-    "full",
+    { route: "full" },
   );
   const main = `qrspi/${run.slug}/main`;
   await run.until(/what CI says/);

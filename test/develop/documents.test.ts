@@ -169,6 +169,13 @@ test("a task waits for its dependencies, and for earlier tasks on the same files
     ({ wave, after }) => `${wave}${after.map(({ name }) => name).join("")}`,
   );
   expect(slots).toEqual(["1", "1", "2b", "3bc", "4bcd"]);
+  const waves = (...targets) =>
+    schedule(
+      targets.map((one) => task(one, [one])),
+      false,
+    ).at(-1).wave;
+  expect([waves("src/**/*.js", "src/cart"), waves("src/a*", "src/*.js")]).toEqual([2, 2]);
+  expect([waves("src/*.js", "src/a.css"), waves("src/*.js", "lib/*.js")]).toEqual([1, 1]);
   expect(schedule(tasks, true).map(({ wave }) => wave)).toEqual([1, 2, 3, 4, 5]);
 });
 

@@ -2,23 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, replace } from "../support/project.ts";
-import {
-  choreOf,
-  codeOf,
-  coverAll,
-  designOf,
-  done,
-  files,
-  finding,
-  goalsOf,
-  makeWords,
-  names,
-  phasingOf,
-  planOf,
-  Run,
-  taskOf,
-  testOf,
-} from "./support.ts";
+import { choreOf, designOf, goalsOf, phasingOf, planOf, taskOf } from "./support/documents.ts";
+import { coverAll, done, files, finding } from "./support/model.ts";
+import { names, Run } from "./support/run.ts";
+import { codeOf, makeWords, testOf } from "./support/words.ts";
 
 test("a feature goes through two phases, with parallel tasks, a rejection and a backward loop", async () => {
   const dir = makeWords();
@@ -87,11 +74,14 @@ test("a feature goes through two phases, with parallel tasks, a rejection and a 
     expect([run.read(now).includes(id), run.read(later).includes(id)]).toEqual([false, true]);
   expect(run.count("plan-review")).toBe(7);
 
-  expect((await run.until(/these waves/)).shown).toContain("Mode: parallel");
+  run.model["parallelize-review"] = [finding("parallelization.md", "task-02: Add beta", "It needs alpha.")];
+  expect((await run.until(/these waves/)).shown).toMatch(/Mode: parallel.*It needs alpha\. \(parallelize\)/s);
+  expect(run.lastPrompt("parallelize-review")).toContain("It says alpha and the number.");
+  expect(run.read("reviews/parallelize-review.md")).toContain('"problem": "It needs alpha."');
   const building = await run.decide("approve", "", { before: "implement-" });
   expect(building.openOrders).toBe(2);
   const batch = await run.advance();
-  expect(batch.shown).toMatch(/task-01: Add alpha \| 1 test, red 3 times, then green 3 times/);
+  expect(batch.shown).toMatch(/task-01: Add alpha \| 1 test, red 3 times, then green 3 times; red again/);
   expect(run.count("implement-review")).toBe(8);
 
   expect(names(await run.decide("back", "Call it delta."))).toEqual([

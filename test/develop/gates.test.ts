@@ -5,23 +5,10 @@ import { decide } from "../../src/app/decide.ts";
 import { openSession } from "../../src/app/open-session.ts";
 import { exec, submit } from "../../src/app/orders.ts";
 import { git, replace, write } from "../support/project.ts";
-import {
-  choreOf,
-  codeOf,
-  coverAll,
-  done,
-  files,
-  finding,
-  goalsOf,
-  makeWords,
-  names,
-  overviewOf,
-  planOf,
-  Run,
-  startPlanned,
-  taskOf,
-  testOf,
-} from "./support.ts";
+import { choreOf, goalsOf, overviewOf, planOf, taskOf } from "./support/documents.ts";
+import { coverAll, done, files, finding } from "./support/model.ts";
+import { names, Run, startPlanned } from "./support/run.ts";
+import { codeOf, makeWords, testOf } from "./support/words.ts";
 
 const quick = (model = {}, dir = makeWords()) => Run.start(dir, { route: "quick" }, model);
 const asWindowsSavesIt = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
@@ -48,8 +35,10 @@ test("an agent that ignores its prompts gets past no gate", async () => {
             'assert.ok(process.getBuiltinModule("fs").readFileSync(".env"));',
           ),
         }),
+        done({ "test/alpha.test.js": testOf("alpha", 'alpha(2); assert.equal(typeof alpha, "function");') }),
       ],
       "implement-code": [
+        done({ "src/alpha.js": "export const alpha = () => 0;\n" }),
         done({
           "src/alpha.js": "export const alpha = 0;\n",
           "test/alpha.test.js": testOf("alpha", "assert.ok(true);"),
@@ -128,7 +117,10 @@ test("an agent that ignores its prompts gets past no gate", async () => {
 
   expect((await run.until(/task-01 go on/)).shown).toContain("3 answers were refused");
   await run.decide("retry");
-  const straying = await run.decide("retry");
+  // Its test is red only because it can't load, and passes with any code.
+  expect((await run.decide("retry")).shown).toMatch(/still pass when every function.*alpha works/s);
+  const straying = await run.decide("retest");
+  expect(run.lastPrompt("implement-tests")).toContain("still pass when every function");
   expect(refusals()).toEqual(
     [
       /Nothing has changed/,

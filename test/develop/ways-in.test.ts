@@ -12,7 +12,10 @@ import { buildServer } from "../../src/mcp/server.ts";
 import { proofbook } from "../support/cli.ts";
 import { sandbox } from "../support/needs.ts";
 import { git, tempFolder, write } from "../support/project.ts";
-import { agree, answerOf, choreOf, files, goalsOf, makeWords, plannedFolder, Run } from "./support.ts";
+import { choreOf, goalsOf, plannedFolder } from "./support/documents.ts";
+import { answerOf, files } from "./support/model.ts";
+import { agree, Run } from "./support/run.ts";
+import { makeWords } from "./support/words.ts";
 
 test("a quick fix takes twelve orders and seven decisions, though it dies once before every write", async () => {
   const dir = makeWords();

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { develop } from "../../src/app/develop.ts";
-import { files, goalsOf, makeWords, Run, startPlanned, taskOf } from "../develop/support.ts";
+import { goalsOf, taskOf } from "../develop/support/documents.ts";
+import { files } from "../develop/support/model.ts";
+import { Run, startPlanned } from "../develop/support/run.ts";
+import { makeWords } from "../develop/support/words.ts";
 import { HOSTILE, hasChromium, isTooWide, seriousFindings, startPage, visit } from "../support/browser.ts";
 import { describeIf, sandbox } from "../support/needs.ts";
 import { replace, tempFolder, write } from "../support/project.ts";

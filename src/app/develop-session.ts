@@ -99,7 +99,8 @@ export class DevelopSession extends Session<Journal> {
       lines: [
         `${this.run.id} is ${isAbandoned ? "abandoned" : "finished"}, after ${count(spent.orders, "order")} and ${count(spent.decisions, "decision")}.`,
         ...phases.map(
-          ({ phase, delivery, ticked }) => `  Phase ${phase}: ${ticked.length} criteria ticked. ${delivery}`,
+          ({ phase, delivery, ticked }) =>
+            `  Phase ${phase}: ${ticked.length} of its criteria ticked. ${delivery}`,
         ),
       ],
     };

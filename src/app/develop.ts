@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import { CONFIG_FILE, readConfig, withChoices } from "../develop/documents/config.ts";
+import { CONFIG_FILE, newConfig, readConfig, withChoices } from "../develop/documents/config.ts";
 import { taskName } from "../develop/documents/plan.ts";
 import { areSame } from "../develop/documents/revision.ts";
 import type { Journal } from "../develop/journal.ts";
 import type { DevelopPass } from "../develop/pass.ts";
-import { ArtifactName, type Choices, ROUTES } from "../records/develop.ts";
+import { ArtifactName, type Choices, type Documents, ROUTES } from "../records/develop.ts";
 import { badInput } from "../records/failure.ts";
 import { writeInside } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
@@ -39,6 +39,8 @@ const ROLES = ["develop", "review", "secondReviewer"];
 
 /** Starts or resumes a run, and takes it to its next decision, or as far as its agent can. */
 export async function develop(dir: string, request: DevelopRequest): Promise<Driven<Journal>> {
+  if (request.comment !== undefined && request.step === undefined)
+    throw badInput("--comment goes with --step. To answer a question, use `proofbook decide`.");
   const context = await openContext(dir, request.overrides);
   if (!context.project.inGit)
     throw badInput(
@@ -120,15 +122,25 @@ async function chooseRun(context: Context, request: DevelopRequest): Promise<Dev
 /** Applies what the command asks of a run that is under way. None of it can pass a gate. */
 function steer(pass: DevelopPass, { choices, step, comment, byHand }: DevelopRequest): void {
   const { job } = pass;
-  const config = job.journal.history("config").at(-1)?.files;
-  // A flag edits the configuration, which the user then confirms like any other edit.
-  if (config && !("problems" in readConfig(config))) {
-    const changed = withChoices(config, choices);
-    if (!areSame(changed, withChoices(config, {})))
-      writeInside(job.snapshots.project.dir, `${job.folder}/${CONFIG_FILE}`, changed[CONFIG_FILE] as string);
-  }
+  const config = configAskedFor(pass, choices)?.[CONFIG_FILE];
+  if (config) writeInside(job.snapshots.project.dir, `${job.folder}/${CONFIG_FILE}`, config);
   if (step !== undefined) runStep(pass, step, comment);
   if (byHand !== undefined) takeOver(pass, /^\d+$/.test(byHand) ? taskName(Number(byHand)) : byHand);
+}
+
+/** A flag edits the configuration, which the user then confirms like any other edit. A first one needs no word. */
+function configAskedFor({ job: { journal, run } }: DevelopPass, choices: Choices): Documents | undefined {
+  const config = journal.history("config").at(-1)?.files;
+  if (!config) {
+    const { route } = choices;
+    const isRouteOpen = !run.choices.route && !run.found[CONFIG_FILE];
+    return route && isRouteOpen
+      ? withChoices(newConfig(run.started_at, { ...run.choices, route }), choices)
+      : undefined;
+  }
+  if ("problems" in readConfig(config)) return undefined;
+  const changed = withChoices(config, choices);
+  return areSame(changed, withChoices(config, {})) ? undefined : changed;
 }
 
 function runStep({ job }: DevelopPass, step: string, comment: string | undefined): void {
@@ -157,8 +169,12 @@ function runStep({ job }: DevelopPass, step: string, comment: string | undefined
 
 /** The task then counts as stuck, and its gate offers to check what the user has committed. */
 function takeOver({ open }: DevelopPass, task: string): void {
-  const orders = open.filter(({ spec }) => spec.access === "change" && spec.key.path.endsWith(` ${task}`));
+  const orders = open.filter(
+    ({ spec: { key } }) => /-(tests|code)$/.test(key.kind) && key.path.endsWith(` ${task}`),
+  );
   if (orders.length === 0)
-    throw badInput(`No order is building ${task} now. \`proofbook status\` lists the open ones.`);
+    throw badInput(
+      `No order is building ${task} now. \`proofbook status\` lists the open ones. To change a task that is built, choose fix at the next gate.`,
+    );
   for (const order of orders) order.giveUp("You have taken it over.");
 }

@@ -69,5 +69,3 @@ export class Phase {
     return this.rounds.get(loop) ?? 0;
   }
 }
-
-export const twoDigits = (number: number): string => String(number).padStart(2, "0");

@@ -67,7 +67,7 @@ const Difference = z.object({
   /** Each changed file as it now is, or as it was before it was deleted; empty unless it is text. */
   texts: z.record(z.string(), z.string()),
 });
-export type Difference = z.infer<typeof Difference>;
+type Difference = z.infer<typeof Difference>;
 
 export function differenceOf(job: Job, from: Tree, to: Tree): Promise<Difference> {
   const { snapshots } = job;

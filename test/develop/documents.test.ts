@@ -92,6 +92,14 @@ test.each([BULLETS, HEADINGS, `\n${BULLETS.replaceAll("\n", "\r\n")}`])(
   },
 );
 
+test.each(["1, 3-5", "Task 1, and tasks 3 to 5", "task-01, task-03 through task-05"])(
+  "dependencies written as %j are four tasks",
+  (words) => {
+    const [task] = tasksIn({ "tasks/task-06.md": `- **Dependencies:** ${words}\n` });
+    expect(task.dependsOn).toEqual(["task-01", "task-03", "task-04", "task-05"]);
+  },
+);
+
 test("only this phase's criteria count, and a tick lands on its own line", () => {
   const plan = {
     "plan.md": "## Phase 1 acceptance criteria\n\n- [ ] Old\n\n## Phase 2 Acceptance Criteria\n\n- [ ] New\n",

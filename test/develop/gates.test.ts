@@ -166,6 +166,10 @@ describe("an artifact", () => {
 
     const second = await Run.start(run.dir, {}, {}, { goal: "Something else" });
     expect((await second.advance()).question).toBe("Which route?");
+    await second.command({ choices: { route: "full" } });
+    expect((await second.advance({ before: "goals" })).openOrders).toBe(1);
+    expect(second.read("config.md")).toContain("pipeline: full");
+    await expect(second.command({ comment: "Lost." })).rejects.toThrow(/goes with --step/);
     expect((await quick({}, run.dir)).id).toBe(run.id);
     expect((await run.advance()).id).toBe(gate.id);
     await expect(openSession(run.dir, {})).rejects.toThrow(/Several runs are open/);

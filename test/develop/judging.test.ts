@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hollowed } from "../../src/develop/build/hollow.ts";
+import { namedIn } from "../../src/develop/review/findings.ts";
 import { newComplaints } from "../../src/proof/complaints.ts";
 
 const site = { dir: "pkg", changed: new Set(["pkg/a.js", "pkg/b.js"]) };
@@ -40,10 +41,19 @@ test.each([
   ["a.py", "class A:\n    def f(self): return 2\n", "def f(self): pass\n"],
   ["a.go", "package a\nfunc F() ([]int, error) { return g() }", "{ return *new([]int), *new(error); }"],
   ["a.go", "package a\nfunc F() (n int) { return g() }", "{ return ; }"],
-  ["a.rs", "\nfn f() -> u8 { 2 }", "{ return Default::default(); }  2 }"],
+  ["a.rs", "\nfn f() -> u8 { 2 }", "{ return Default::default(); }\n 2 }"],
   ["A.java", "class A {\nboolean f() { return g(); } }", "{ return false; }"],
   ["a.c", "\nvoid *f(void) { return g(); }", "{ return 0;"],
   ["a.cpp", "\nvoid f() { g(); }", "{ return ; }"],
 ])("the function on the second line of %s is emptied", async (path, newText, expected) => {
   expect(await hollowed({ path, newText, hunks: [{ newLine: 2, added: [""] }] })).toContain(expected);
+});
+
+test.each([
+  ["All.", ["F-aaaa1", "F-bbbb2"]],
+  ["all but F-aaaa1", ["F-bbbb2"]],
+  ["All except the first", []],
+  ["All of f-AAAA1 is wrong", ["F-aaaa1"]],
+])("%j dismisses %j", (comment, ids) => {
+  expect(namedIn(comment, [{ id: "F-aaaa1" }, { id: "F-bbbb2" }]).map(({ id }) => id)).toEqual(ids);
 });

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -137,4 +137,26 @@ test("an MCP client with no file access builds a task, and its user decides by f
   ]);
   const decisions = git(dir, "show", "qrspi/words/main:docs/qrspi/2026-01-01-words/decisions.md");
   expect(decisions).toMatch(/confirm \| {2}\| mcp.*local \| Go on\. \| relayed/s);
+});
+
+test("a driven agent that is rate limited saves no draft, and one on a budget is not called past it", async () => {
+  const scripts = tempFolder("agent");
+  write(scripts, { calls: "", "goals.json": JSON.stringify(files({ "goals.md": goalsOf("alpha") })) });
+  const calls = () => readFileSync(join(scripts, "calls"), "utf8").length;
+  const driven = (agentCommand, budget) => ({ overrides: { agent: "command", agentCommand, budget } });
+  const run = await Run.start(makeWords(), { route: "quick" });
+
+  // It exits 0, and reads its input to the end.
+  const limited = await run.command(driven("cat >/dev/null; echo 'Rate limit reached.'"));
+  expect(limited.status.decisions[0].question).toMatch(/no usable answer/);
+  expect(existsSync(join(run.folder, "goals.md"))).toBe(false);
+
+  await run.advance();
+  await run.decide("retry", "", { before: "goals" });
+  const answering = driven(`echo >> ${scripts}/calls; cat ${scripts}/goals.json`, "5orders");
+  expect((await run.command(answering)).status.decisions[0].shown).toContain("Raise it with");
+  await run.advance();
+  await run.decide("retry", "", { before: "goals" });
+  await run.command(answering);
+  expect([calls(), run.read("goals.md")]).toEqual([1, expect.stringContaining("No alpha.")]);
 });

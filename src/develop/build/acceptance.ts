@@ -50,12 +50,11 @@ export async function acceptAndDeliver(job: Job): Promise<void> {
         const run = await suitesAtHead(job);
         const verdicts = criteriaOf(job).map((criterion) => judge(criterion, coverage, run));
         const fixes = fixesFor(job, verdicts, run);
-        const isAllMet = fixes.length === 0 && verdicts.every(({ result }) => result === "passed");
-        const summary = blocks(
-          showVerdicts(verdicts),
-          showRun(run, phase.knownFailures),
-          bullets(unmetReceipts(job, run)),
-        );
+        const lost = unmetReceipts(job, run);
+        const isAllMet =
+          fixes.length + lost.length + run.problems.length === 0 &&
+          verdicts.every(({ result }) => result === "passed");
+        const summary = blocks(showVerdicts(verdicts), showRun(run, phase.knownFailures), bullets(lost));
         const routes = fixes.map(({ title, pipeline }) => `${title} (${pipeline})`).join("; ");
         const mayEscalate = job.config.route === "full" && fixes.some(({ pipeline }) => pipeline === "quick");
         return {

@@ -1,9 +1,9 @@
 import { unique } from "../../records/collections.ts";
 import type { Finding, Route } from "../../records/develop.ts";
 import { blocks, code, fence } from "../../records/markdown.ts";
+import { twoDigits } from "../documents/ids.ts";
 import type { Task } from "../documents/plan.ts";
 import type { Job } from "../job.ts";
-import { twoDigits } from "../phase.ts";
 import { merged, showFindings } from "../review/findings.ts";
 import { buildBatch } from "./batch.ts";
 import type { Built } from "./built.ts";
@@ -25,7 +25,7 @@ export interface Fix {
 export const isFix = ({ task }: Built): boolean => task.path.startsWith("fixes/");
 
 export const fixForFindings = (findings: Finding[]): Fix => ({
-  title: "Fix what the reviews found",
+  title: findings.length ? "Fix what the reviews found" : "Make the changes asked for in review",
   description: showFindings(findings),
 });
 

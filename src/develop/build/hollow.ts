@@ -20,7 +20,7 @@ const FUNCTIONS = [
 
 /** The old body stays behind the return, since a compiler may refuse the imports that it would leave unused. */
 const returning = (value: string, body: Node): string =>
-  `{ if (true) { return ${value}; } ${body.text.slice(1)}`;
+  `{ if (true) { return ${value}; }\n${body.text.slice(1)}`;
 
 function goZeros(result: Node | null): string {
   const declared = result?.type === "parameter_list" ? result.descendantsOfType("parameter_declaration") : [];

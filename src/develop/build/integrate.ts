@@ -38,14 +38,14 @@ async function checkMerged(job: Job): Promise<string> {
   const { knownFailures } = job.phase;
   const results = await resultsLoop(job, {
     source: "merge",
-    question: "Some tests don't pass once the tasks are merged. What now?",
+    question: "Some tests don't pass, or don't run, once the tasks are merged. What now?",
     async run() {
       const run = await suitesAtHead(job);
       const [failures, lost] = [failuresIn(run, knownFailures), unmetReceipts(job, run)];
       return {
         tally: tally(run),
         shown: blocks(showRun(run, knownFailures), bullets(lost)),
-        passUnasked: failures.length + lost.length === 0,
+        passUnasked: failures.length + lost.length + run.problems.length === 0,
         accept: { name: "accept", does: "go on regardless" },
         actions: {
           fix: failures.length > 0 && {

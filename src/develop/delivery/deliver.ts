@@ -2,7 +2,7 @@ import { z } from "zod";
 import { blocks, bullets, code, prose } from "../../records/markdown.ts";
 import { count, listSome } from "../../records/text.ts";
 import { createBranch } from "../../workspace/branches.ts";
-import { buildFixes } from "../build/fixes.ts";
+import { buildFixes, fixForFindings } from "../build/fixes.ts";
 import { showReceipts } from "../build/receipts.ts";
 import { keyedSections } from "../documents/ids.ts";
 import { outlineOf } from "../documents/outline.ts";
@@ -51,13 +51,7 @@ export async function deliver(job: Job, testResults: string): Promise<string | u
       also: ["idea", "back", "stop"],
     });
     if (choice === "fix") {
-      await buildFixes(
-        job,
-        "review",
-        round,
-        [{ title: "Make the changes asked for in review", description: "" }],
-        comment,
-      );
+      await buildFixes(job, "review", round, [fixForFindings([])], comment);
       return undefined;
     }
     // The user may have taken days over the review.

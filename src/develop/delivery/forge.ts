@@ -5,11 +5,11 @@ import { runProcess } from "../../workspace/process.ts";
 import type { Job } from "../job.ts";
 
 /** What there is to deliver to. */
-export const Forge = z.object({ remote: z.string().optional(), hasGh: z.boolean(), hasCi: z.boolean() });
-export type Forge = z.infer<typeof Forge>;
+const Forge = z.object({ remote: z.string().optional(), hasGh: z.boolean(), hasCi: z.boolean() });
+type Forge = z.infer<typeof Forge>;
 
 /** `git push` or `gh` failed. The user is told, and may try again. */
-export class ForgeError extends Error {}
+class ForgeError extends Error {}
 
 const DEADLINE_MS = 8 * 60_000;
 
@@ -117,6 +117,8 @@ export async function ciRunsOf(job: Job, commit: string): Promise<CiRun[]> {
   );
 }
 
+type Done<T> = { value: T } | { problem: string };
+
 /** Work on the outside world. It looks before it acts, so a kill at any point is harmless. */
 export function outside<T>(
   job: Job,
@@ -124,8 +126,8 @@ export function outside<T>(
   occasion: unknown,
   schema: z.ZodType<T>,
   work: () => Promise<T>,
-) {
-  return job.engine.step<{ value: T } | { problem: string }>({
+): Promise<Done<T>> {
+  return job.engine.step<Done<T>>({
     key: job.key("outside", title, [occasion, job.phase.head.tree]),
     title,
     schema: z.union([z.object({ problem: z.string() }), z.object({ value: schema })]),

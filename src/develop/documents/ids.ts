@@ -6,7 +6,7 @@ export interface Keyed extends Piece {
   id: string;
 }
 
-export const RESEARCH_TYPES = ["codebase", "web", "hybrid"] as const;
+const RESEARCH_TYPES = ["codebase", "web", "hybrid"] as const;
 
 export interface Question extends Keyed {
   type?: (typeof RESEARCH_TYPES)[number];
@@ -24,7 +24,9 @@ const ID = /\b[A-Z]{1,3}\d+\b/g;
 const STARTS_WITH_ID = /^[*_]*([a-z]{1,3})0*(\d+)[*_]*\s*(?:[-—–:.]|$)/i;
 const GOALS_AT_END = /\s*\(((?:G\d+[\s,]*)+)\)\s*$/i;
 
-export const idsIn = (text: string): string[] => unique(text.toUpperCase().match(ID) ?? []);
+export const twoDigits = (number: number): string => String(number).padStart(2, "0");
+
+const idsIn = (text: string): string[] => unique(text.toUpperCase().match(ID) ?? []);
 
 /** The sections that are headed `G1 — name`, `Q2: words` or the like. */
 export function keyedSections(outline: Outline): Keyed[] {

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { unique } from "../../records/collections.ts";
 import type { Documents } from "../../records/develop.ts";
 import { isUnder } from "../../workspace/files.ts";
+import { twoDigits } from "./ids.ts";
 import { fieldOf, frontMatterOf, itemsIn, outlineOf, type Piece } from "./outline.ts";
 import { inOrder } from "./revision.ts";
 
@@ -42,7 +43,7 @@ export interface Task {
 const Ids = z.array(z.string().toUpperCase()).catch([]);
 const Header = z.object({ goal_ids: Ids, bugs: Ids, task_type: z.string().toLowerCase().catch("code") });
 
-export const taskName = (number: number): string => `task-${String(number).padStart(2, "0")}`;
+export const taskName = (number: number): string => `task-${twoDigits(number)}`;
 export const taskPath = (number: number): string => `tasks/${taskName(number)}.md`;
 
 export const tasksIn = (plan: Documents): Task[] =>
@@ -72,9 +73,7 @@ function readTask(name: string, path: string, text: string): Task {
     text,
     title: (outline.sections[0]?.text ?? name).replace(/^task\s*\d+\s*[-:—–.]+\s*/i, ""),
     files: unique(linesOf("(?:target )?files").flatMap(pathsIn)),
-    dependsOn: /^\s*none\b/i.test(dependencies)
-      ? []
-      : unique(dependencies.match(/\d+/g) ?? []).map((other) => taskName(Number(other))),
+    dependsOn: /^\s*none\b/i.test(dependencies) ? [] : numbersIn(dependencies).map(taskName),
     goals: header.goal_ids,
     bugs: header.bugs,
     needsTests: header.task_type !== "lightweight",
@@ -83,6 +82,17 @@ function readTask(name: string, path: string, text: string): Task {
       task: name,
     })),
   };
+}
+
+/** "1, 3-5" and "task 1, and tasks 3 to 5" are the same four. */
+function numbersIn(words: string): number[] {
+  const ranges = [...words.matchAll(/(\d+)(?: ?(?:[-–]|to|through) ?(?:task[- ])?(\d\d?)\b)?/gi)];
+  return unique(
+    ranges.flatMap(([, first, last = first]) => {
+      const [from, to] = [Number(first), Number(last)];
+      return [from, ...Array.from({ length: to - from }, (_, at) => from + at + 1), to];
+    }),
+  );
 }
 
 function pathsIn(line: string): string[] {

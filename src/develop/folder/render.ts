@@ -2,11 +2,11 @@ import { groupBy } from "../../records/collections.ts";
 import type { ArtifactName, Documents } from "../../records/develop.ts";
 import { blocks, fence, prose, table } from "../../records/markdown.ts";
 import { reviewFile } from "../artifacts/draft.ts";
+import { twoDigits } from "../documents/ids.ts";
 import { withTicks } from "../documents/plan.ts";
 import { withStatus } from "../documents/revision.ts";
 import type { Job } from "../job.ts";
 import { part, quoted } from "../orders.ts";
-import { twoDigits } from "../phase.ts";
 import { ARTIFACTS } from "../steps/artifacts.ts";
 
 export const PULL_REQUEST = "pull-request.md";

@@ -67,10 +67,13 @@ export const showFindings = (findings: Finding[]): string =>
 export const dismissal = (findings: Finding[]): Choice | false =>
   findings.length > 0 && { does: "drop findings for good", asks: "Which ones? Give their ids, or say all." };
 
-export const namedIn = (comment: string, findings: Finding[]): Finding[] =>
-  /^\W*all\b/i.test(comment)
-    ? findings
-    : findings.filter(({ id }) => comment.toLowerCase().includes(id.slice(2)));
+/** Reads ids, "all", or "all but" and ids. */
+export function namedIn(comment: string, findings: Finding[]): Finding[] {
+  const named = findings.filter(({ id }) => comment.toLowerCase().includes(id.slice(2)));
+  if (!/^\W*all\b/i.test(comment)) return named;
+  if (/\b(but|except)\b/i.test(comment)) return named.length ? without(findings, named) : [];
+  return named.length ? named : findings;
+}
 
 /** No later review can raise these again. */
 export function dismiss(job: Job, findings: Finding[]): Finding[] {

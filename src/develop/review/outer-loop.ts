@@ -1,9 +1,9 @@
 import type { Finding } from "../../records/develop.ts";
 import { blocks } from "../../records/markdown.ts";
+import { twoDigits } from "../documents/ids.ts";
 import { gate } from "../gate.ts";
 import type { Job } from "../job.ts";
 import { part } from "../orders.ts";
-import { twoDigits } from "../phase.ts";
 import { dismiss, dismissal, merged, namedIn, showFindings, without } from "./findings.ts";
 import type { Panel } from "./reviewers.ts";
 import { converge, type Subject } from "./round.ts";

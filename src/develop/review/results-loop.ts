@@ -1,8 +1,8 @@
 import type { Choice } from "../../engine/decision.ts";
 import { blocks } from "../../records/markdown.ts";
+import { twoDigits } from "../documents/ids.ts";
 import { gate } from "../gate.ts";
 import type { Job } from "../job.ts";
-import { twoDigits } from "../phase.ts";
 
 export interface Action extends Choice {
   take(comment: string, round: number): Promise<unknown>;

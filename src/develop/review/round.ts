@@ -70,7 +70,7 @@ export async function reviewOnce(
     z.array(Finding),
     job.journal
       .all("dismissed")
-      .flatMap(({ findings }) => findings.filter(({ path }) => path in subject.texts)),
+      .flatMap(({ findings }) => findings.filter(({ path }) => Object.hasOwn(subject.texts, path))),
   );
   const reviews: Review[] = [];
   const findings = (): Finding[] => without(merged(reviews.flatMap((review) => review.findings)), dismissed);

@@ -1,7 +1,7 @@
 import { unique } from "../../records/collections.ts";
 import type { Documents } from "../../records/develop.ts";
 import { blocks } from "../../records/markdown.ts";
-import { currentFiles, type Step } from "../artifacts/step.ts";
+import { currentFiles, filesOf, type Step } from "../artifacts/step.ts";
 import { type Assignment, assignmentsIn, repeatedIn } from "../documents/ids.ts";
 import { CURRENT, FUTURE, type Pruned, sortByPhase } from "../documents/pruning.ts";
 import { areSame } from "../documents/revision.ts";
@@ -12,12 +12,17 @@ import { remainingGoals, unknownGoals } from "./goals.ts";
 import brief from "./phasing.md?raw";
 
 const ROADMAP = "roadmap.md";
+const PLANNED_AHEAD = [FUTURE.goals, FUTURE.design];
 export const PRUNED = Object.keys(CURRENT) as Pruned[];
 
 const roadmapOf = (job: Job): Assignment[] => assignmentsIn(job.approved("phasing")[ROADMAP]);
 
 export const hasNextPhase = (job: Job): boolean =>
   job.config.route === "full" && roadmapOf(job).some(({ phase }) => phase > job.phase.number);
+
+/** The goals and the design of later phases. */
+export const futureFiles = (job: Job): Documents =>
+  filesOf({ files: PLANNED_AHEAD }, { ...job.approved("goals"), ...job.approved("design") });
 
 export const PHASING: Step = {
   name: "phasing",
@@ -29,15 +34,11 @@ export const PHASING: Step = {
   isCarriedAsItIs: true,
   essence: (files) => assignmentsIn(files[ROADMAP]),
 
-  background(job) {
-    const futures = (["goals", "design"] as const).flatMap((name) =>
-      Object.entries(job.approved(name)).filter(([path]) => path === FUTURE[name]),
-    );
-    return blocks(
-      part("Approved so far", quoted({ ...currentFiles(job, PRUNED), ...Object.fromEntries(futures) })),
+  background: (job) =>
+    blocks(
+      part("Approved so far", quoted({ ...currentFiles(job, PRUNED), ...futureFiles(job) })),
       `The next phase to be built is phase ${job.phase.number}.`,
-    );
-  },
+    ),
 
   check(files, job) {
     const now = job.phase.number;

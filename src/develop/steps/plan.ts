@@ -22,6 +22,7 @@ import brief from "./plan.md?raw";
 const FARMED_FROM = 6;
 const SPECS_PER_ORDER = 3;
 const MOST_TASKS = 60;
+const TOO_MANY = `A phase can have ${MOST_TASKS} tasks at most.`;
 const PLACEHOLDER =
   /\bTBD\b|\b(TODO|FIXME):|\b[Tt]o be (decided|determined)\b|\b([Ss]imilar to|[Ss]ame as) [Tt]ask \d+/;
 
@@ -67,6 +68,7 @@ export const PLAN: Step = {
 
   check(files, job) {
     const tasks = tasksIn(files);
+    if (tasks.length > MOST_TASKS) return [TOO_MANY];
     const names = tasks.map(({ name }) => name);
     const served = tasks.flatMap(({ goals }) => goals);
     return [
@@ -112,7 +114,7 @@ const overviewProblems = (files: Documents, job: Job): string[] => [
   ...(acceptanceCriteria(files, job.phase.number).length
     ? []
     : [`${PLAN_FILE} lists nothing under "## Acceptance criteria".`]),
-  ...(listedTasks(files).length > MOST_TASKS ? [`A phase can have ${MOST_TASKS} tasks at most.`] : []),
+  ...(listedTasks(files).length > MOST_TASKS ? [TOO_MANY] : []),
   ...placeholderIn(PLAN_FILE, files[PLAN_FILE] ?? ""),
 ];
 

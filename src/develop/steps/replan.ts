@@ -3,11 +3,10 @@ import { blocks, prose, table } from "../../records/markdown.ts";
 import { currentFiles, type Step } from "../artifacts/step.ts";
 import { showReceipts } from "../build/receipts.ts";
 import { itemsIn, outlineOf, textOf } from "../documents/outline.ts";
-import { FUTURE } from "../documents/pruning.ts";
 import type { Job } from "../job.ts";
 import { part, quoted } from "../orders.ts";
 import { artifactReviewers } from "../review/reviewers.ts";
-import { PRUNED, sortedFor } from "./phasing.ts";
+import { futureFiles, PRUNED, sortedFor } from "./phasing.ts";
 import brief from "./replan.md?raw";
 
 const FILE = "replan.md";
@@ -45,14 +44,11 @@ export const REPLAN: Step = {
   reviewers: artifactReviewers("replan", "scope"),
 
   background(job) {
-    const future = Object.entries({ ...job.approved("goals"), ...job.approved("design") }).filter(
-      ([path]) => path === FUTURE.goals || path === FUTURE.design,
-    );
     const fixes = Object.entries(job.phase.records).filter(([path]) => path.startsWith("fixes/"));
     return blocks(
       part("The phase that was built", quoted(currentFiles(job, REPLAN.inputs))),
       part("How it went", showReceipts(job.phase.built), quoted(Object.fromEntries(fixes))),
-      part("What is still to be built", quoted(Object.fromEntries(future))),
+      part("What is still to be built", quoted(futureFiles(job))),
     );
   },
 

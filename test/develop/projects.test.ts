@@ -11,7 +11,7 @@ import { codeOf, testOf } from "./support/words.ts";
 const holdingPort = (name) => `import { createServer } from "node:net";
 ${testOf(name)}
 test("${name} serves", () => new Promise((served, failed) => {
-  const server = createServer().on("error", failed).listen(47613, "127.0.0.1");
+  const server = createServer().on("error", failed).listen(18613, "127.0.0.1");
   server.on("listening", () => setTimeout(() => server.close(served), 100));
 }));
 `;

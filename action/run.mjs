@@ -1,7 +1,7 @@
 // Runs a mode's commands, writes the summary, and exits as the worst of them did.
 import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { annotate, env, setOutputs } from "./workflow.mjs";
@@ -41,13 +41,10 @@ function rerunProofs() {
   const record = join(env.INPUT_PATH, env.INPUT_OUTPUT, "audit.json");
   if (!existsSync(record)) return [];
   const { code, data } = proofbook("gate", "--rerun", ...grants);
-  // The gate calls a change's audit unfinished. Its proofs can hold all the same.
+  // The gate calls the audit of a change, or one with no model, unfinished. Its proofs can hold all the same.
   const holds =
     data.verdict === "unfinished" &&
-    JSON.parse(readFileSync(record, "utf8")).state === "complete" &&
-    data.checks
-      .filter(({ status }) => status === "unfinished")
-      .every(({ message }) => /^(Only the change|No model read)/.test(message));
+    data.checks.every(({ status, limit }) => status !== "unfinished" || limit);
   const problems = data.checks?.filter(({ status }) => status !== "pass").map(({ message }) => message);
   const text = data.error ?? [`Proofs run again: ${data.reruns.length}.`, ...problems].join("\n");
   return [part("The committed results", holds ? 0 : code, text)];

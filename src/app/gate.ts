@@ -4,6 +4,7 @@ import { draftResults } from "../audit/results/draft.ts";
 import { exclusively, readLocalRecord } from "../audit/results/folder.ts";
 import { type Inspection, inspectResults } from "../audit/results/gate.ts";
 import { reportOn, saveGateReport } from "../audit/results/gate-report.ts";
+import { noteOnKept } from "../audit/results/keep.ts";
 import { checkContradictions, checkExcerpts } from "../audit/results/quote-checks.ts";
 import { readRequirements, readResults } from "../audit/results/read.ts";
 import { writeLocalFiles } from "../audit/results/write.ts";
@@ -108,7 +109,7 @@ async function checkQuotes(
     const audited = { project, root: checkout.folder, paths: new Set(await snapshots.paths(tree)) };
     return [
       ...(await checkContradictions(audited, results.contradictions)),
-      ...(await checkExcerpts(audited, requirements)),
+      ...(await checkExcerpts(audited, requirements, noteOnKept(results.record) !== undefined)),
     ];
   } finally {
     rmSync(checkout.home, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { version } from "../../package.json";
-import { freshnessOf } from "../audit/intent/citations.ts";
+import { stalenessIn } from "../audit/intent/citations.ts";
 import { rewriteReport } from "../audit/results/edits.ts";
 import { writeOutput } from "../audit/results/folder.ts";
 import { allBugs, readDecidedResults, readRequirements } from "../audit/results/read.ts";
@@ -9,7 +9,6 @@ import { isStale } from "../audit/results/spec-replay.ts";
 import { loadTexts, pathsQuotedBy } from "../audit/results/texts.ts";
 import { recheckClaim } from "../proof/recheck.ts";
 import { isWithheld, loggedTitle } from "../records/bug.ts";
-import { cached } from "../records/collections.ts";
 import type { Recheck, RecheckStatus } from "../records/recheck.ts";
 import { compactTime } from "../records/text.ts";
 import { renderRecheck } from "../report/recheck.ts";
@@ -66,10 +65,8 @@ export async function recheck(context: Context): Promise<{ recheck: Recheck; not
 }
 
 function staleRequirements({ outputDir, project }: Context): Recheck["stale_requirements"] {
-  const freshness = new Map<string, string>();
+  const hasChanged = stalenessIn(project.dir);
   return (readRequirements(outputDir) ?? []).flatMap(({ id, citation }) =>
-    citation && cached(freshness, citation.document, () => freshnessOf(citation, project.dir)) === "changed"
-      ? [{ id, document: citation.document }]
-      : [],
+    citation && hasChanged(citation) ? [{ id, document: citation.document }] : [],
   );
 }

@@ -7,6 +7,7 @@ import { assignIds } from "./bug-ids.ts";
 import { type Claimed, type Judgement, stands } from "./finding.ts";
 import type { Gathered } from "./gathered.ts";
 import { byImportance } from "./rank.ts";
+import { hasJudges } from "./reconcile.ts";
 import type { Study } from "./study.ts";
 
 const FIX_TYPES = { "code-fix": "code", "spec-fix": "spec", "upstream-spec-issue": "spec" } as const;
@@ -16,13 +17,15 @@ export function recordBugs(study: Study, gathered: Gathered): Evidence[] {
   const { run } = study;
   const { findings, triaged, toolchain } = gathered;
   const earlier = new Map(run.earlier.map(({ bug }) => [bug.fingerprint, bug]));
+  // Only a triage of the whole project can say that bugs no longer share a cause.
+  const keepsGroups = run.since !== undefined || !hasJudges(study);
   const ranked = findings
     .filter(stands)
     .map((finding): Claimed => {
       const { fingerprint } = finding.candidate;
       return {
         ...finding,
-        ...(run.since && { group: earlier.get(fingerprint)?.group ?? undefined }),
+        ...(keepsGroups && { group: earlier.get(fingerprint)?.group ?? undefined }),
         ...triaged.verdicts.get(fingerprint),
         judgement: finding.judgement ?? judgementIn(earlier.get(fingerprint)),
       };
@@ -44,8 +47,7 @@ export function recordBugs(study: Study, gathered: Gathered): Evidence[] {
       id: ids[at] as string,
       title,
       severity: (judgement ?? candidate).severity,
-      // The project's requirements stay as the last full audit numbered them.
-      req_id: run.since ? (earlier.get(candidate.fingerprint)?.req_id ?? null) : requirementOf(finding),
+      req_id: requirementOf(finding),
       divergence_description: title,
       documented_intent: candidate.expected,
       code_behavior: candidate.actual,

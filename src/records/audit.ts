@@ -68,6 +68,12 @@ export const Summary = z.object({
 });
 export type Summary = z.infer<typeof Summary>;
 
+/** The run that wrote the requirements, and the files that rest on them. A lighter run leaves these as they are. */
+export const Specified = AuditRun.pick({ id: true, started_at: true, effort: true }).extend({
+  paths: z.array(OutputPath),
+});
+export type Specified = z.infer<typeof Specified>;
+
 /** `audit.json`: what was audited, how far it got, and the hash of every committed file that reports it. */
 export const AuditRecord = z.object({
   format: z.literal(1),
@@ -98,6 +104,7 @@ export const AuditRecord = z.object({
   files: Hashes,
   /** What the stages before proof wrote. */
   artifacts: Hashes,
+  specified: Specified.optional(),
   /** The hash of all the above. */
   seal: z.string(),
 });
@@ -154,6 +161,8 @@ export interface Artifact {
   text: string;
   /** Meant for git. The rest are bulky or rendered copies, or may tell of a private bug. */
   committed?: boolean;
+  /** It is of one piece with the requirements, and is kept or replaced with them. */
+  restsOnRequirements?: boolean;
 }
 
 export const OUTPUT = {

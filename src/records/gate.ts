@@ -5,6 +5,8 @@ export const GateCheck = z.object({
   /** A `note` says what could not be checked here. `unfinished` is not a failure, but never a pass. */
   status: z.enum(["pass", "note", "warn", "fail", "unfinished"]),
   message: z.string(),
+  /** Set where a run is `unfinished` only because it was asked to do less: to use no model, or to read a change. */
+  limit: z.enum(["no-model", "since"]).optional(),
 });
 export type GateCheck = z.infer<typeof GateCheck>;
 

@@ -8,6 +8,8 @@ export const Tier = z.int().min(1).max(5);
 export const Citation = z.object({
   document: z.string(),
   document_sha256: z.string(),
+  /** For a doc comment, which outlasts edits to the rest of its file. */
+  comment_sha256: z.string().optional(),
   line: z.int(),
   citation_excerpt: z.string(),
   section: z.string().optional(),

@@ -13,7 +13,7 @@ import { tddFiles } from "./tdd.ts";
 
 type Files = Record<string, Artifact>;
 
-const filesFrom = (texts: Record<string, string | false | undefined>, committed: boolean): Files =>
+export const filesFrom = (texts: Record<string, string | false | undefined>, committed: boolean): Files =>
   Object.fromEntries(
     Object.entries(texts).flatMap(([path, text]) =>
       typeof text === "string" ? [[path, { text, committed }]] : [],

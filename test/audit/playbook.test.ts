@@ -7,7 +7,9 @@ import { gate } from "../../src/app/gate.ts";
 import { planFor } from "../../src/app/plan.ts";
 import { sharedConstraints } from "../../src/audit/review/consistency.ts";
 import { misfits } from "../../src/survey/fit.ts";
+import { sandbox } from "../support/needs.ts";
 import { derivation, play, REVIVED, requirementsIn, SCRIPT } from "../support/playbook.ts";
+import { replace, write } from "../support/project.ts";
 import {
   BUGS,
   claimEdits,
@@ -131,6 +133,41 @@ describe("an audit, phase by phase and then deep", () => {
       challenge: { verdict: "DOWNGRADED", triggers: ["found in an iteration"] },
     });
     expect(read("EXPLORATION_MERGED.md")).toContain("RE-PROMOTED");
+  });
+
+  test("a quick run, and one with no model, keep what the deep one wrote, and say whose it is", async () => {
+    const paths = ["REQUIREMENTS.md", "requirements_manifest.json", "QUALITY.md", "test_functional.patch"];
+    const work = () => [...paths, "code_reviews/review.md"].map(read);
+    const traces = () => manifestOf(dir).map(({ id, req_id, group }) => [id, req_id, group?.title]);
+    write(dir, {
+      "README.md": replace("# Shop", "# Shop\n\nWelcome."),
+      "quality/QUALITY.md": "Mine",
+      "quality/test_integration.patch": "Mine",
+      "quality/AGENTS.md": null,
+    });
+    const before = [work(), traces().sort()];
+    const kept = expect.stringContaining("kept from the deep audit");
+
+    const quick = await play(dir, { effort: "quick" });
+    expect([work(), traces().sort()]).toEqual(before);
+    expect(quick.pass.result.remarks).toContainEqual(kept);
+    expect(read("README.md")).toEqual(kept);
+    expect([has("test_integration.patch"), has("edited")]).toEqual([false, true]);
+    const { verdict, checks } = await gate(await openContext(dir, { sandbox }), { rerun: true });
+    expect(verdict).toBe("pass-with-cleanup");
+    expect(checks.filter(({ status }) => status === "note").map(({ message }) => message)).toEqual([
+      kept,
+      "REQ-001, REQ-002: the document has changed since an earlier audit cited it.",
+    ]);
+
+    write(dir, { "src/text.js": (text) => `${text}\n` });
+    await startAudit(dir, { overrides: { agent: "none", sandbox } });
+    expect([work(), traces().sort()]).toEqual(before);
+    const unread = await gate(await openContext(dir, {}), {});
+    expect([unread.verdict, unread.checks[0].limit]).toEqual(["unfinished", "no-model"]);
+
+    await play(dir, standard);
+    expect([read("README.md"), has("AGENTS.md")]).toEqual([expect.not.stringContaining("kept from"), true]);
   });
 });
 

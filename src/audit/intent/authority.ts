@@ -5,7 +5,7 @@ import type { Citation } from "../../records/requirement.ts";
 import { type Document, Edition, type Role, type Survey } from "../../records/survey.ts";
 import { docComments } from "../../survey/documents/doc-comments.ts";
 import { type Landmarks, landmarksOf, placeOf } from "../../survey/documents/sections.ts";
-import { excerptAt, rangeOf } from "./citations.ts";
+import { commentChecksum, excerptAt, rangeOf } from "./citations.ts";
 
 export interface Authority {
   tier: number;
@@ -43,6 +43,7 @@ export function authorityJudge(
       const citation = {
         document: path,
         document_sha256: sha256(text),
+        comment_sha256: commentChecksum(text, comment),
         ...excerptAt(text, range, comment.end),
       };
       return { tier: OWN_WORD, citation };

@@ -1,5 +1,9 @@
 import type { Quotation } from "../../records/bug.ts";
+import { cached } from "../../records/collections.ts";
+import { sha256 } from "../../records/hash.ts";
 import type { Citation } from "../../records/requirement.ts";
+import { decodeText, oneLine } from "../../records/text.ts";
+import { docComments } from "../../survey/documents/doc-comments.ts";
 import { checksumOf, documentBytes } from "../../survey/documents/formats.ts";
 
 const EXCERPT_LINES = 10;
@@ -50,18 +54,29 @@ export const isAtItsLine = ({ line, citation_excerpt }: Citation, text: string):
     .slice(line - 1, line - 1 + citation_excerpt.split("\n").length)
     .join("\n") === citation_excerpt;
 
-type Cited = Pick<Citation, "document" | "document_sha256">;
+/** Indentation and line breaks are no part of what a comment says. */
+export const commentChecksum = (text: string, { start, end }: Range): string =>
+  sha256(oneLine(text.slice(start, end)));
 
-/** A document that git ignores is `missing` from every other clone, which says nothing against its citations. */
-export function freshnessOf(
-  { document, document_sha256 }: Cited,
-  projectDir: string,
-): "current" | "changed" | "missing" {
-  const bytes = documentBytes(projectDir, document);
-  if ("skipped" in bytes) return "missing";
-  return checksumOf(document, bytes) === document_sha256 ? "current" : "changed";
+/** The checksums that a citation of this file may rest on. Undefined if the folder lacks the file. */
+function checksumsOf(path: string, folder: string): Set<string> | undefined {
+  const bytes = documentBytes(folder, path);
+  if ("skipped" in bytes) return undefined;
+  const text = decodeText(bytes);
+  const comments = docComments(path, text).map((comment) => commentChecksum(text, comment));
+  return new Set([checksumOf(path, bytes), ...comments]);
 }
 
-/** Whether the cited document, as it is in the project's folder now, has changed or gone. */
-export const isStale = (citation: Cited, projectDir: string): boolean =>
-  freshnessOf(citation, projectDir) !== "current";
+export const isSameVersion = ({ document, document_sha256 }: Citation, folder: string): boolean =>
+  checksumsOf(document, folder)?.has(document_sha256) ?? false;
+
+/**
+ * Makes the function that says whether what a citation rests on has changed: its doc comment, or else its whole
+ * document. One that git ignores is missing from every other clone, which says nothing against its citations.
+ */
+export function stalenessIn(folder: string): (citation: Citation) => boolean {
+  const files = new Map<string, Set<string> | undefined>();
+  return ({ document, document_sha256, comment_sha256 }) =>
+    cached(files, document, () => checksumsOf(document, folder))?.has(comment_sha256 ?? document_sha256) ===
+    false;
+}

@@ -6,16 +6,16 @@ import {
   OUTPUT,
   type Results,
 } from "../../records/audit.ts";
-import { CHANGE_FOLDER } from "../../records/change.ts";
 import { unique } from "../../records/collections.ts";
 import { isDismissed } from "../../records/disposition.ts";
 import { sha256 } from "../../records/hash.ts";
 import { renderPrivate, renderResults } from "../../report/audit-files.ts";
 import { bugNumber } from "../bug-ids.ts";
 import { decided, hashDispositions, readDispositions } from "./dispositions.ts";
-import { Authorship } from "./edits.ts";
+import { Authorship, isDocument } from "./edits.ts";
 import { inertName, readLocalRecord, readRecord, type Site, sealed } from "./folder.ts";
 import { ignoredArtifacts } from "./ignore.ts";
+import type { Artifacts } from "./keep.ts";
 import { splitPrivate } from "./privacy.ts";
 import { knownBugs } from "./read.ts";
 
@@ -30,19 +30,24 @@ export interface Draft {
 type Files = Record<string, Artifact>;
 
 /** Renders results under today's dispositions. Without `newArtifacts`, those in the folder stay as they are. */
-export function draftResults({ project, outputDir }: Site, results: Results, newArtifacts?: Files): Draft {
+export function draftResults(
+  { project, outputDir }: Site,
+  results: Results,
+  newArtifacts?: Artifacts,
+): Draft {
   const [previous, previousLocal] = [readRecord(outputDir), readLocalRecord(outputDir)];
   const dispositions = readDispositions(outputDir);
   const { open, hidden } = splitPrivate(decided(results, dispositions), dispositions);
 
   const here = new Set(knownBugs(results).map(({ id }) => id));
   const elsewhere = results.record.private.filter((id) => !here.has(id));
-  const given = mapPaths(newArtifacts ?? {}, inertName);
+  const given = mapPaths(newArtifacts?.fresh ?? {}, inertName);
   const summary: Results["record"] = {
     ...results.record,
     private: unique([...elsewhere, ...knownBugs(hidden).map(({ id }) => id)]).sort(),
     highest_bug_number: Math.max(results.record.highest_bug_number, ...[...here].map(bugNumber)),
     ignored: ignoredArtifacts(given, previous?.ignored ?? []),
+    specified: (newArtifacts ?? previous)?.specified,
   };
 
   const authorship = new Authorship(outputDir, previous, previousLocal);
@@ -54,12 +59,11 @@ export function draftResults({ project, outputDir }: Site, results: Results, new
     return { ...files, ...Object.fromEntries(copies) };
   };
   const artifacts = withOwnVersions(given, true);
-  // The audit of a change leaves what was written about the whole project.
-  const { since } = results.record.run;
-  const ofWhole = Object.entries((since && previousLocal?.artifacts) || {}).filter(
-    ([path]) => !path.startsWith(CHANGE_FOLDER),
-  );
-  const committedArtifacts = newArtifacts && !since ? hashes(artifacts, true) : (previous?.artifacts ?? {});
+  const kept = newArtifacts?.kept ?? {
+    committed: previous?.artifacts,
+    local: previousLocal?.run === summary.run.id ? previousLocal.artifacts : {},
+  };
+  const committedArtifacts = { ...kept.committed, ...hashes(artifacts, true) };
   const undismissed = summary.private.filter((id) => !isDismissed(dispositions[id] ?? {}));
   const shared = { ...results, record: { ...summary, private: undismissed } };
   const names = [...Object.keys(committedArtifacts), ...summary.ignored];
@@ -78,7 +82,6 @@ export function draftResults({ project, outputDir }: Site, results: Results, new
     files: hashes(files, true),
     artifacts: committedArtifacts,
   });
-  const keptArtifacts = previousLocal?.run === record.run.id ? previousLocal.artifacts : {};
   const local: LocalRecord = {
     format: 1,
     run: record.run.id,
@@ -86,18 +89,12 @@ export function draftResults({ project, outputDir }: Site, results: Results, new
     unproven: hidden.unproven,
     dropped: results.dropped,
     files: hashes(files, false),
-    artifacts: newArtifacts ? { ...Object.fromEntries(ofWhole), ...hashes(artifacts, false) } : keptArtifacts,
+    artifacts: { ...kept.local, ...hashes(artifacts, false) },
     writing: [],
   };
   const texts = Object.entries({ ...artifacts, ...files }).map(([path, { text }]) => [path, text]);
   return { record, local, texts: Object.fromEntries(texts) };
 }
-
-/** Prose that is a person's to edit, unlike the reports of what was proved. */
-export const isDocument = (path: string, isArtifact: boolean): boolean =>
-  path.endsWith(".md") &&
-  !path.startsWith(`${OUTPUT.generated}/`) &&
-  (isArtifact || /(^|\/)pull-requests\//.test(path));
 
 const mapPaths = (files: Files, rename: (path: string) => string): Files =>
   Object.fromEntries(Object.entries(files).map(([path, file]) => [rename(path), file]));

@@ -46,3 +46,9 @@ export function rewriteReport(outputDir: string, path: string, text: string): vo
   writeOutput(outputDir, note, `${current} ${sha256(text)}`);
   writeOutput(outputDir, path, text);
 }
+
+/** Prose that is a person's to edit, unlike the reports of what was proved. */
+export const isDocument = (path: string, isArtifact: boolean): boolean =>
+  path.endsWith(".md") &&
+  !path.startsWith(`${OUTPUT.generated}/`) &&
+  (isArtifact || /(^|\/)pull-requests\//.test(path));

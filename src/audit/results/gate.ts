@@ -7,6 +7,7 @@ import { checksFor, type GateCheck } from "../../records/gate.ts";
 import { count, listSome } from "../../records/text.ts";
 import { peek, readLocalRecord, readRecord } from "./folder.ts";
 import { checkFiles, checkTidiness } from "./integrity.ts";
+import { noteOnKept } from "./keep.ts";
 import { outOfReach } from "./privacy.ts";
 import { allBugs, readRequirements, readResults } from "./read.ts";
 import { flawsOf } from "./receipts.ts";
@@ -18,7 +19,11 @@ export interface Inspection {
   results?: Results;
 }
 
-const unfinished = (message: string): GateCheck => ({ status: "unfinished", message });
+const unfinished = (message: string, limit?: GateCheck["limit"]): GateCheck => ({
+  status: "unfinished",
+  message,
+  limit,
+});
 
 /** Checks a run's files against each other. It runs no test: only a rerun shows that the proofs happened. */
 export function inspectResults(outputDir: string): Inspection {
@@ -54,17 +59,19 @@ export function inspectResults(outputDir: string): Inspection {
   }
 }
 
-function checkCompletion({ gaps, run, units }: AuditRecord): GateCheck[] {
-  const problems = [
-    ...gaps,
-    ...(run.with_model ? [] : ["No model read the code. Run `proofbook audit` with an agent."]),
-    ...(run.since
-      ? [`Only the change since ${describeBase(run.since)} was audited. \`proofbook audit\` reads the rest.`]
-      : []),
-  ];
-  return problems.length
-    ? problems.map(unfinished)
-    : [{ status: "pass", message: `The audit is complete: ${count(units.length, "unit")} read.` }];
+function checkCompletion(record: AuditRecord): GateCheck[] {
+  const { gaps, run, units } = record;
+  const checks = gaps.map((gap) => unfinished(gap));
+  if (!run.with_model)
+    checks.push(unfinished("No model read the code. Run `proofbook audit` with an agent.", "no-model"));
+  if (run.since) {
+    const message = `Only the change since ${describeBase(run.since)} was audited. \`proofbook audit\` reads the rest.`;
+    checks.push(unfinished(message, "since"));
+  }
+  if (checks.length === 0)
+    checks.push({ status: "pass", message: `The audit is complete: ${count(units.length, "unit")} read.` });
+  const note = noteOnKept(record);
+  return note ? [...checks, { status: "note", message: note }] : checks;
 }
 
 function checkBugs(outputDir: string, results: Results): GateCheck[] {

@@ -2,7 +2,7 @@ import { type AuditRecord, OUTPUT } from "../../records/audit.ts";
 import { checksFor, type GateCheck } from "../../records/gate.ts";
 import { listSome } from "../../records/text.ts";
 import { hashDispositions } from "./dispositions.ts";
-import { isDocument } from "./draft.ts";
+import { isDocument } from "./edits.ts";
 import { hashOf, listFiles, readLocalRecord, sealed } from "./folder.ts";
 
 const warn = (message: string): GateCheck => ({ status: "warn", message });

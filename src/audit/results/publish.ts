@@ -24,6 +24,7 @@ import { inspectResults } from "./gate.ts";
 import { latestGateReport, reportOn, saveGateReport } from "./gate-report.ts";
 import { writeGitSettings } from "./ignore.ts";
 import { logEvents, type NewEvent } from "./journal.ts";
+import { reconcileArtifacts, underKeptRequirements } from "./keep.ts";
 import { meterOf, phasesOf } from "./phases.ts";
 import { guarded } from "./privacy.ts";
 import { allBugs } from "./read.ts";
@@ -33,9 +34,11 @@ import { isWritten, writeDraft } from "./write.ts";
 /** Writes the results, has the gate check them, and archives a run that passes. Returns what is left to act on. */
 export async function publish(audit: Audit, result: AuditResult): Promise<AuditResult> {
   const { engine, outputDir, run } = audit;
-  const results = resultsOf(audit, result, (await surveySnapshot(audit)).classification);
+  const found = resultsOf(audit, result, (await surveySnapshot(audit)).classification);
+  const artifacts = reconcileArtifacts(outputDir, found.record, result.artifacts);
+  const results = underKeptRequirements(audit, found, artifacts);
   const phases = (): Phase[] => phasesOf(outputDir, run.id, engine.state.orders);
-  const draft = (): Draft => draftResults(audit, results, result.artifacts);
+  const draft = (): Draft => draftResults(audit, results, artifacts);
   const key = { version: 1, path: "", inputs: [run.id, result.finishedAt] };
 
   await engine.effect({
@@ -81,13 +84,19 @@ function leftToDo(outputDir: string, result: AuditResult, results: Results): Aud
     ...result,
     bugs: results.bugs.filter(({ bug }) => isOpen(bug)),
     contradictions: results.contradictions.filter(isOpen),
-    remarks: [...remarks.filter((remark) => remark !== false), ...result.remarks],
+    remarks: [...remarks.filter((remark) => remark !== false), ...results.record.remarks],
   };
 }
 
 /** Marks the folder as holding an unfinished run. Earlier results stay until this run has its own. */
 export function announce(outputDir: string, run: AuditRun): void {
-  const { files = {}, artifacts = {}, ignored = [], private: hidden = [] } = readRecord(outputDir) ?? {};
+  const {
+    files = {},
+    artifacts = {},
+    ignored = [],
+    private: hidden = [],
+    specified,
+  } = readRecord(outputDir) ?? {};
   // One step makes the folder ours, so that a kill can't leave it looking like the project's own.
   mkdirSync(join(outputDir, OUTPUT.store), { recursive: true });
   writeGitSettings(outputDir, ignored);
@@ -99,6 +108,7 @@ export function announce(outputDir: string, run: AuditRun): void {
     dispositions: "",
     files,
     artifacts,
+    specified,
   };
   writeOutput(outputDir, OUTPUT.record, toJson(sealed(record)));
   logEvents(outputDir, run.id, [{ ts: run.started_at, event: "run_start", effort: run.effort }]);

@@ -5,7 +5,7 @@ import { locate } from "../../records/quotes.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { count, listSome } from "../../records/text.ts";
 import { type Project, toRepositoryPath } from "../../workspace/project.ts";
-import { freshnessOf, isAtItsLine } from "../intent/citations.ts";
+import { isAtItsLine, isSameVersion } from "../intent/citations.ts";
 import { loadTexts, pathsQuotedBy } from "./texts.ts";
 
 /** The audited files, checked out. */
@@ -35,10 +35,14 @@ export async function checkContradictions(
   return checksFor(problems, `Each quote is in its file (${count(contradictions.length, "contradiction")}).`);
 }
 
-/** Each requirement of tier 1 or 2 must cite words that its document has. */
+/**
+ * Each requirement of tier 1 or 2 must cite words that its document has. Those that `areKept` from an earlier audit
+ * may cite an earlier version of it.
+ */
 export async function checkExcerpts(
   { project, root, paths }: Audited,
   requirements: Requirement[],
+  areKept: boolean,
 ): Promise<GateCheck[]> {
   const cited = requirements.filter(({ tier }) => tier <= 2);
   if (cited.length === 0) return [];
@@ -56,19 +60,22 @@ export async function checkExcerpts(
 
   const problems: string[] = [];
   const unchecked: string[] = [];
+  const outdated: string[] = [];
   for (const { id, tier, citation } of cited) {
     if (!citation) problems.push(`${id} is of tier ${tier}, but cites nothing.`);
-    else if (!isAudited(citation.document) && freshnessOf(citation, project.dir) !== "current")
-      unchecked.push(id);
+    else if (!isAudited(citation.document) && !isSameVersion(citation, project.dir)) unchecked.push(id);
     else if (!isAtItsLine(citation, readAudited(citation.document) ?? readOutside(citation.document) ?? ""))
-      problems.push(`${id} cites words that are not at ${citation.document}:${citation.line}.`);
+      if (areKept && !isSameVersion(citation, join(root, project.prefix))) outdated.push(id);
+      else problems.push(`${id} cites words that are not at ${citation.document}:${citation.line}.`);
   }
-  const note = `${listSome(unchecked)}: the cited version of the document is neither in git nor in this clone.`;
+  const note = (ids: string[], why: string): GateCheck[] =>
+    ids.length ? [{ status: "note", message: `${listSome(ids)}: ${why}` }] : [];
   return [
     ...checksFor(
       problems,
-      `Each excerpt is in its document (${count(cited.length - unchecked.length, "requirement")}).`,
+      `Each excerpt is in its document (${count(cited.length - unchecked.length - outdated.length, "requirement")}).`,
     ),
-    ...(unchecked.length ? [{ status: "note" as const, message: note }] : []),
+    ...note(unchecked, "the cited version of the document is neither in git nor in this clone."),
+    ...note(outdated, "the document has changed since an earlier audit cited it."),
   ];
 }

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { type LocalRecord, OUTPUT } from "../../records/audit.ts";
 import { fingerprint, sha256 } from "../../records/hash.ts";
 import { placeInside, toJson } from "../../workspace/files.ts";
-import { type Draft, isDocument } from "./draft.ts";
-import { Authorship, setAside } from "./edits.ts";
+import type { Draft } from "./draft.ts";
+import { Authorship, isDocument, setAside } from "./edits.ts";
 import { hashOf, readLocalRecord, readRecord, writeOutput } from "./folder.ts";
 import { writeGitSettings } from "./ignore.ts";
 

@@ -2,6 +2,7 @@ import type { Artifact } from "../../records/audit.ts";
 import { blocks } from "../../records/markdown.ts";
 import { runsPhase } from "../../records/plan.ts";
 import { toJson } from "../../workspace/files.ts";
+import { filesFrom } from "../audit-files.ts";
 import { renderConstitution } from "./constitution.ts";
 import { renderCompleteness, renderCoverageMatrix } from "./coverage.ts";
 import { type Dossier, fatesOf } from "./dossier.ts";
@@ -22,27 +23,14 @@ export function renderDossier(dossier: Dossier): Record<string, Artifact> {
   const fates = fatesOf(dossier);
   const manifest = (content: object): string =>
     toJson({ schema_version: "1", generated_at: dossier.finishedAt, ...content });
-  const isSpecified = specification.requirements.length > 0;
-  const committed = {
-    ...(run.benchmark_mode && { "RUN_MODE.md": RUN_MODE }),
-    ...(isSpecified && {
-      "REQUIREMENTS.md": renderRequirements(specification),
-      "requirements_manifest.json": manifest({ records: specification.requirements }),
-      "use_cases_manifest.json": manifest({ records: specification.useCases }),
-      ...renderConstitution(dossier),
-    }),
-  };
-  const local = {
+  const readings = {
     "exploration_role_map.json": toJson(roleMap(dossier.survey)),
     ...(run.with_model && {
       "EXPLORATION.md": renderExploration(dossier, fates),
       "EXPLORATION_MERGED.md": renderIterations(dossier, fates),
     }),
-    ...(isSpecified && {
-      "CONTRACTS.md": renderContracts(specification),
-      "COVERAGE_MATRIX.md": renderCoverageMatrix(dossier),
-      "COMPLETENESS_REPORT.md": renderCompleteness(dossier),
-    }),
+  };
+  const reviews = {
     ...(review.searches.length > 0 &&
       runsPhase(run, "review") && { "code_reviews/review.md": renderCodeReview(dossier, fates) }),
     ...(review.searches.length > 0 &&
@@ -51,12 +39,36 @@ export function renderDossier(dossier: Dossier): Record<string, Artifact> {
         "citation_semantic_check.json": manifest({ reviews: review.citations }),
       }),
   };
-  const asArtifacts = (texts: Record<string, string>, isCommitted: boolean): Record<string, Artifact> =>
-    Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, { text, committed: isCommitted }]));
-  return {
-    ...asArtifacts(committed, true),
-    ...asArtifacts(local, false),
+  const specified = specification.requirements.length > 0 && {
+    ...filesFrom(
+      {
+        "REQUIREMENTS.md": renderRequirements(specification),
+        "requirements_manifest.json": manifest({ records: specification.requirements }),
+        "use_cases_manifest.json": manifest({ records: specification.useCases }),
+        ...renderConstitution(dossier),
+      },
+      true,
+    ),
+    ...filesFrom(
+      {
+        "CONTRACTS.md": renderContracts(specification),
+        "COVERAGE_MATRIX.md": renderCoverageMatrix(dossier),
+        "COMPLETENESS_REPORT.md": renderCompleteness(dossier),
+      },
+      false,
+    ),
+  };
+  const resting = Object.entries({
+    ...specified,
+    ...filesFrom(reviews, false),
     ...renderWrittenTests(dossier, "functional"),
     ...renderWrittenTests(dossier, "integration"),
+  });
+  return {
+    ...filesFrom({ "RUN_MODE.md": run.benchmark_mode && RUN_MODE }, true),
+    ...filesFrom(readings, false),
+    ...Object.fromEntries(
+      resting.map(([path, file]) => [path, { ...file, restsOnRequirements: Boolean(specified) }]),
+    ),
   };
 }

@@ -100,18 +100,20 @@ export class AuditSession extends Session<AuditResult> {
       });
     const files = async (): Promise<Files> =>
       new Files(checkout.folder, await snapshots.paths(run.snapshot.tree), project.root);
-    return runPass({ ...options, store, run: { id: run.id, snapshot: run.snapshot.tree } }, (engine) =>
-      pipeline({
-        engine,
-        run,
-        project,
-        outputDir,
-        runners,
-        testSettings,
-        read,
-        files,
-        lab: () => this.labFor(),
-      }),
+    return runPass(
+      { ...options, store, run: { id: run.id, snapshot: run.snapshot.tree, sample: run.sample } },
+      (engine) =>
+        pipeline({
+          engine,
+          run,
+          project,
+          outputDir,
+          runners,
+          testSettings,
+          read,
+          files,
+          lab: () => this.labFor(),
+        }),
     );
   }
 

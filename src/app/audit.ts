@@ -37,7 +37,7 @@ export async function audit(dir: string, request: AuditRequest): Promise<Audited
   await requireOwnStore(project, `${context.settings.output}/${OUTPUT.store}`);
   const base = request.since === undefined ? undefined : await findBase(project, request.since);
   const replay = context.settings.agent === "recorded" ? replayDriver(request.recording) : undefined;
-  if (request.requireDocs) requireCitableDocument(await surveyProject(context));
+  if (request.requireDocs) requireCitableDocument(context, await surveyProject(context));
   const notify = (text: string): void => request.onProgress?.({ type: "notice", text });
   await importPlaybook(context, request, notify);
   const tree = await context.snapshots.take();

@@ -56,6 +56,7 @@ export async function chooseRun(
   const withModel = context.settings.agent !== "none";
   let plan = planFor(request, context.settings.effort);
   let base = asked;
+  let sample: string | undefined;
   const session = latest && new AuditSession(context, latest, request.overrides);
   if (
     session &&
@@ -76,9 +77,12 @@ export async function chooseRun(
       base?.commit !== latest.since?.commit ||
       (givesScope && fingerprint(latest.scope) !== fingerprint(Scope.parse(context.settings)));
     const isContinued = isUnfinished ? !request.restart : sameTree;
-    if (sameTree || isUnfinished || latest.last_phase < PHASE.verify || request.nextIteration)
+    if (sameTree || isUnfinished || latest.last_phase < PHASE.verify || request.nextIteration) {
       plan = planFor(request, context.settings.effort, { ...latest, hasEnded: !isUnfinished });
-    if (!isRescoped && isContinued && fingerprint(plan) === fingerprint(Plan.parse(latest))) {
+      sample = request.restart ? undefined : latest.sample;
+    }
+    const isResampled = request.restart && !plan.with_seeds;
+    if (!isRescoped && !isResampled && isContinued && fingerprint(plan) === fingerprint(Plan.parse(latest))) {
       if (failures > 0) retry(session.store, latest.id);
       // A finished run needs no agent.
       return result && failures === 0
@@ -98,6 +102,7 @@ export async function chooseRun(
     ...(await pinRun(context, tree, withModel, plan)),
     ...plan,
     ...(base && { since: await readChange(context.snapshots, base, tree) }),
+    ...(!plan.with_seeds && { sample: sample ?? randomBytes(4).toString("hex") }),
     outside,
     gather_docs: Boolean(request.gatherDocs),
   };

@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { filesGatheredBy, howToAdopt } from "../audit/intent/gather.ts";
+import { holdsPlaybook } from "../audit/playbook/folder.ts";
+import { announceMissingDocs } from "../audit/results/publish.ts";
 import type { AuditRun } from "../records/audit.ts";
 import { badInput, EXIT, KnownFailure } from "../records/failure.ts";
 import { IMPORTED, IMPORTED_DOCUMENTS } from "../records/seed.ts";
@@ -44,8 +46,10 @@ export const noteOnGathered = ({ settings }: Context, files: OutsideFile[]): str
   files.some(({ path }) => isGathered(path)) &&
   `Using the documents in ${settings.output}/${GATHERED_FOLDER}/. ${howToAdopt}`;
 
-export function requireCitableDocument({ documents, skipped }: Survey): void {
+export function requireCitableDocument({ outputDir }: Context, { documents, skipped }: Survey): void {
   if (documents.some(({ tier }) => tier <= 2)) return;
+  // The playbook's own folder is left as it is until a run imports it.
+  if (!holdsPlaybook(outputDir)) announceMissingDocs(outputDir);
   const unread = summariseSkipped(skipped.filter(({ path }) => tierByPlace(path, roleOf(path))));
   throw new KnownFailure(
     [

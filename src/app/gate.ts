@@ -10,6 +10,7 @@ import { readRequirements, readResults } from "../audit/results/read.ts";
 import { writeLocalFiles } from "../audit/results/write.ts";
 import { proveAll } from "../proof/prove.ts";
 import { OUTPUT, type Results } from "../records/audit.ts";
+import { isDismissed } from "../records/disposition.ts";
 import { knownFailureOf } from "../records/failure.ts";
 import type { GateCheck, GateReport } from "../records/gate.ts";
 import { listSome } from "../records/text.ts";
@@ -108,7 +109,10 @@ async function checkQuotes(
     await checkout.checkOut(tree);
     const audited = { project, root: checkout.folder, paths: new Set(await snapshots.paths(tree)) };
     return [
-      ...(await checkContradictions(audited, results.contradictions)),
+      ...(await checkContradictions(
+        audited,
+        results.contradictions.filter((bug) => !isDismissed(bug)),
+      )),
       ...(await checkExcerpts(audited, requirements, noteOnKept(results.record) !== undefined)),
     ];
   } finally {

@@ -8,6 +8,7 @@ import { exampleArtifacts } from "./examples.ts";
 import { gapsOf } from "./gaps.ts";
 import type { Gathered } from "./gathered.ts";
 import { remarksOn } from "./remarks.ts";
+import { documentationEvent, passEvents, patternEvents } from "./results/events.ts";
 import { OUT_OF_SCOPE, placeArtifacts } from "./since/scope.ts";
 import type { Study } from "./study.ts";
 import { byRisk } from "./survey.ts";
@@ -43,16 +44,19 @@ export async function conclude(study: Study, gathered: Gathered): Promise<AuditR
   });
   const result = { run, finishedAt, ...content };
   const dossier = { ...result, survey, specification, review, searches, isCodeOnly: library.isCodeOnly };
-  return {
-    ...result,
-    artifacts: placeArtifacts(run, {
-      ...library.artifacts(),
-      ...leads.artifacts(),
-      ...(await exampleArtifacts(study, survey, gathered.toolchain)),
-      ...skills.artifacts,
-      ...renderDossier(dossier),
-    }),
-  };
+  const artifacts = placeArtifacts(run, {
+    ...library.artifacts(),
+    ...leads.artifacts(),
+    ...(await exampleArtifacts(study, survey, gathered.toolchain)),
+    ...skills.artifacts,
+    ...renderDossier(dossier),
+  });
+  const events = [
+    documentationEvent(library.isCodeOnly),
+    ...patternEvents(searches),
+    ...(run.with_model ? passEvents(artifacts) : []),
+  ];
+  return { ...result, artifacts, events };
 }
 
 function readingsOf({ run, survey }: Study, searches: Search[]): UnitReading[] {

@@ -1,7 +1,7 @@
 import type { Unproven } from "../records/bug.ts";
 import { groupBy } from "../records/collections.ts";
 import type { Search } from "../records/dossier.ts";
-import { PHASE } from "../records/plan.ts";
+import { pauseOf } from "../records/plan.ts";
 import { count, listSome } from "../records/text.ts";
 import { AWAITING_PROOF } from "./docket.ts";
 import { stands } from "./finding.ts";
@@ -28,8 +28,9 @@ export function gapsOf({ run, survey }: Study, gathered: Gathered, unproven: Unp
     findings.filter(stands).flatMap((bug) => bug.unheard ?? []),
     (reason) => reason,
   );
+  const pause = pauseOf(run);
   return [
-    ...(run.last_phase < PHASE.verify ? [`The run is paused after phase ${run.last_phase}.`] : []),
+    ...(pause ? [pause] : []),
     ...(run.with_model &&
     survey.units.length + skills.readings.length === 0 &&
     !(run.since && survey.classification !== "Code")

@@ -28,7 +28,7 @@ export const withAuditOptions = (command: Command): Command =>
     .addOption(
       new Option("--with-seeds", "start from the bugs of earlier audits (default)").conflicts("seeds"),
     )
-    .option("--no-seeds", "start from no earlier bug; implied by --benchmark-mode")
+    .option("--no-seeds", "start from no earlier bug or answer; implied by --benchmark-mode")
     .option("--dry-run", "show the orders, tokens and time to expect, and stop")
     .option("--restart", "archive an unfinished run, and start anew on today's files")
     .option("--require-docs", "stop at once unless the project has a document to cite")

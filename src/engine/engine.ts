@@ -22,7 +22,7 @@ export type ProgressEvent =
 
 export interface EngineOptions {
   store: Store;
-  run: { id: string; snapshot: string };
+  run: { id: string; snapshot: string; sample?: string };
   runsTests: boolean;
   /** Makes one attempt at an order. False leaves it open; without a driver, all stay open. */
   drive?(order: Order): Promise<boolean>;
@@ -118,6 +118,7 @@ export class Engine {
       store: this.store,
       snapshot: this.options.run.snapshot,
       round: this.round,
+      sample: this.options.run.sample,
     });
     const { drive } = this.options;
     return this.once(order.id, async () => {

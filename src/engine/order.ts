@@ -65,6 +65,7 @@ export const Answer = z.object({
   snapshot: z.string(),
   agent: z.string(),
   prompt_sha256: z.string(),
+  sample: z.string().optional(),
 });
 export type Answer = z.infer<typeof Answer>;
 
@@ -89,6 +90,8 @@ export interface OrderScope {
   store: Store;
   snapshot: string;
   round: string;
+  /** Set for an independent run, which takes no answer or claim that was given outside its own sample. */
+  sample?: string;
 }
 
 /** An order, bound to its stored answers and attempts. */
@@ -105,13 +108,15 @@ export class Order<A = unknown, R = unknown> {
     this.id = idOf(spec.key, 12);
     this.answers = scope.store.log(`orders/${this.id}/answers`, Answer);
     this.refusalLog = scope.store.log(`orders/${this.id}/refusals`, Refusal);
-    this.claimLog = scope.store.log(`orders/${this.id}/claims-${scope.snapshot.slice(0, 12)}`, HeldClaim);
+    const claims = `claims-${scope.snapshot.slice(0, 12)}${scope.sample ?? ""}`;
+    this.claimLog = scope.store.log(`orders/${this.id}/${claims}`, HeldClaim);
   }
 
   /** The accepted answer, if it still passes the checker on this snapshot. */
   accepted(): (Checked<R> & { stored: Answer }) | undefined {
     const stored = this.answers.at(this.answers.end);
-    if (!stored) return undefined;
+    const { sample } = this.scope;
+    if (!stored || (sample && stored.sample !== sample)) return undefined;
     const checked = this.check(stored.answer, {
       claims: stored.claims,
       reused: stored.snapshot !== this.scope.snapshot,
@@ -191,6 +196,7 @@ export class Order<A = unknown, R = unknown> {
       claims: brought.claims,
       snapshot: this.scope.snapshot,
       agent,
+      sample: this.scope.sample,
       prompt_sha256: fingerprint(this.spec.prompt()),
     };
     return this.answers.appendAfter(end, record)

@@ -3,6 +3,7 @@ import { Bug, BugId, Unproven } from "./bug.ts";
 import { Base, Change } from "./change.ts";
 import { Plan } from "./plan.ts";
 import { Receipt, StoredClaim } from "./receipt.ts";
+import type { NewEvent } from "./run-files.ts";
 import { Seed } from "./seed.ts";
 import { Scope } from "./settings.ts";
 import { Spent } from "./spending.ts";
@@ -35,6 +36,8 @@ export const AuditRun = z.object({
   earlier_contradictions: z.array(Bug),
   /** Earlier bugs that a run without seeds keeps for a later one. */
   set_aside: z.array(Evidence.omit({ receipt: true })),
+  /** A run without seeds takes only the answers of its own sample, which its later phases and iterations share. */
+  sample: z.string().regex(/^\w+$/).optional(),
   /** The original playbook's bugs that are still to be tried, and its dismissals. */
   seeds: z.array(Seed),
   highest_bug_number: z.int(),
@@ -155,6 +158,8 @@ export interface AuditResult
   units: UnitReading[];
   /** What the stages before proof wrote: requirements, reviews and the like, by path in the output folder. */
   artifacts: Record<string, Artifact>;
+  /** What those stages have to say in the journal. */
+  events: NewEvent[];
 }
 
 export interface Artifact {

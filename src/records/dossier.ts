@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Candidate, Pattern, Quotation, Source } from "./bug.ts";
 import type { Category, Requirement, UseCase } from "./requirement.ts";
 
@@ -25,9 +26,20 @@ export interface Contract {
   requirements: string[];
 }
 
+export const CheckVerdict = z.enum([
+  "sound",
+  "incomplete",
+  "unclear",
+  "untestable",
+  "redundant",
+  "conflicting",
+]);
+
 export interface RequirementCheck {
   requirement: string;
-  verdict: "sound" | "incomplete" | "untestable" | "redundant" | "conflicting";
+  /** From 1. Only what a round changed or faulted is checked in the next. */
+  round: number;
+  verdict: z.infer<typeof CheckVerdict>;
   note: string;
 }
 

@@ -36,3 +36,7 @@ export function nextPhase(plan: Plan): number {
     phases.find((phase) => PHASE[phase] > plan.last_phase && runsPhase(unpaused, phase)) ?? "verify"
   ];
 }
+
+/** The gap of a run that was asked to stop early. */
+export const pauseOf = ({ last_phase }: Plan): string | undefined =>
+  last_phase < PHASE.verify ? `The run is paused after phase ${last_phase}.` : undefined;

@@ -90,13 +90,22 @@ export const RunEvent = z.looseObject({
   event: z.enum([
     "_index",
     "run_start",
+    "documentation_state",
+    "aborted_missing_docs",
     "phase_start",
+    "pattern_walked",
+    "pass_started",
+    "pass_ended",
     "phase_end",
     "finding_logged",
     "artifact_written",
     "gate_check",
+    "error",
     "run_end",
   ]),
   run: z.string().optional(),
 });
 export type RunEvent = z.infer<typeof RunEvent>;
+
+/** Without `ts`, it is happening now. */
+export type NewEvent = Pick<RunEvent, "event"> & { ts?: string } & Record<string, unknown>;

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { excerptAt, freshnessOf, isStale, rangeOf } from "../../src/audit/intent/citations.ts";
+import { excerptAt, rangeOf, stalenessIn } from "../../src/audit/intent/citations.ts";
 import { Shelf } from "../../src/survey/documents/search.ts";
 import { proofbook } from "../support/cli.ts";
 import { docxOf, libraryOf, pdfOf, quoting, startRun } from "../support/documents.ts";
@@ -134,12 +134,17 @@ test("a run's library shows, cites and withholds, and stays as it was pinned", a
   expect(library.isCodeOnly).toBe(false);
 
   write(dir, { "src/frame.js": (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}` });
-  expect([standard.citation, comment.citation, rfc].map((citation) => isStale(citation, dir))).toEqual([
+  const gone = { ...rfc, document: "README.md/gone.txt" };
+  expect([standard.citation, comment.citation, rfc, gone].map(stalenessIn(dir))).toEqual([
     false,
     false,
     true,
+    false,
   ]);
-  expect(freshnessOf({ ...rfc, document: "README.md/gone.txt" }, dir)).toBe("missing");
+  write(dir, { "src/frame.js": `/** Another. */\nconst first = 1;\n${SOURCE.replace(/^/gm, "  ")}` });
+  expect(stalenessIn(dir)(comment.citation)).toBe(false);
+  write(dir, { "src/frame.js": SOURCE.replace("the window.", "the window, mostly.") });
+  expect(stalenessIn(dir)(comment.citation)).toBe(true);
   write(dir, { "src/frame.js": SOURCE });
 
   // A replay converts nothing and searches nothing, even with the cache of documents gone.
@@ -197,7 +202,7 @@ test("an excerpt starts on its line, holds the quoted words, and otherwise ends 
   );
 });
 
-test("--require-docs and --gather-docs refuse before anything is written", async () => {
+test("--require-docs and --gather-docs refuse before a run is started", async () => {
   const dir = makeProject({ "a.js": "a();\n", "CHANGELOG.md": "# 1\n", "formal_docs/scan.pdf": pdfOf([[]]) });
   const required = await proofbook(dir, ["audit", "--agent", "manual", "--require-docs"]);
   expect(required).toMatchObject({
@@ -209,7 +214,10 @@ test("--require-docs and --gather-docs refuse before anything is written", async
     code: 2,
     stderr: expect.stringContaining("--gather-docs --agent manual"),
   });
-  expect(existsSync(join(dir, "quality"))).toBe(false);
+  expect(existsSync(join(dir, "quality/audit.json"))).toBe(false);
+  expect(readFileSync(join(dir, "quality/run_state.jsonl"), "utf8")).toMatch(
+    /"_index".*\n.*"aborted_missing_docs".*\n$/,
+  );
   expect((await libraryOf(await startRun(dir))).library.isCodeOnly).toBe(true);
 });
 

@@ -34,6 +34,9 @@ describe("an audit, phase by phase and then deep", () => {
     expect(kinds(paused)).toEqual(["explore", "explore"]);
     expect(paused.status.next).toContain("--phase 2");
     expect(read("EXPLORATION.md")).toContain("An order of 50 pays shipping");
+    expect(read("run_state.jsonl")).toMatch(
+      /"state":"with_docs".*\n.*"pattern":4,.*"findings_count":1}\n.*"pattern":7,.*"findings_count":0}\n.*artifact_written/,
+    );
     expect([has("REQUIREMENTS.md"), manifestOf(dir)]).toEqual([false, []]);
     expect(await gateVerdict()).toBe("unfinished");
   });
@@ -148,6 +151,11 @@ describe("an audit, phase by phase and then deep", () => {
     const before = [work(), traces().sort()];
     const kept = expect.stringContaining("kept from the deep audit");
 
+    await startAudit(dir, { overrides: { agent: "none", sandbox } });
+    expect([work(), traces().sort()]).toEqual(before);
+    const unread = await gate(await openContext(dir, {}), {});
+    expect([unread.verdict, unread.checks[0].limit]).toEqual(["unfinished", "no-model"]);
+
     const quick = await play(dir, { effort: "quick" });
     expect([work(), traces().sort()]).toEqual(before);
     expect(quick.pass.result.remarks).toContainEqual(kept);
@@ -160,15 +168,52 @@ describe("an audit, phase by phase and then deep", () => {
       "REQ-001, REQ-002: the document has changed since an earlier audit cited it.",
     ]);
 
-    write(dir, { "src/text.js": (text) => `${text}\n` });
-    await startAudit(dir, { overrides: { agent: "none", sandbox } });
-    expect([work(), traces().sort()]).toEqual(before);
-    const unread = await gate(await openContext(dir, {}), {});
-    expect([unread.verdict, unread.checks[0].limit]).toEqual(["unfinished", "no-model"]);
-
     await play(dir, standard);
     expect([read("README.md"), has("AGENTS.md")]).toEqual([expect.not.stringContaining("kept from"), true]);
   });
+});
+
+test("requirements are checked up to three times, each time only those that the last check changed or faulted", async () => {
+  const dir = makeShop();
+  const request = { effort: "standard", phase: "2" };
+  const next = async (wanted) => (await play(dir, request, { until: ({ kind }) => kind === wanted })).order;
+  const first = await next("organise");
+  const [free, last, pleasant, unique, short] = ["free", "last", "pleasant", "unique", "short"].map(
+    (word) => requirementsIn(first).find(([, title]) => title.includes(word))[0],
+  );
+  const check = (requirement, verdict, more = {}) => ({ requirement, verdict, ...more });
+  const adding = (condition) => check(free, "incomplete", { addConditions: [condition] });
+  const reworded = { summary: "Shipping is never negative", conditions: ["Not for -1"] };
+  const shown = (order) => requirementsIn(order).map(([id]) => id);
+  await submitAnswer(dir, first, {
+    ...SCRIPT.organise(first),
+    checks: [
+      adding("At 50"),
+      check(last, "sound"),
+      check(pleasant, "unclear", { reworded }),
+      check(unique, "sound"),
+      check(short, "conflicting"),
+    ],
+  });
+
+  const second = await next("refine");
+  expect(shown(second)).toEqual([free, pleasant, short]);
+  expect((await submitAnswer(dir, second, { checks: [adding("At 51")] })).accepted).toBe(false);
+  await submitAnswer(dir, second, {
+    checks: [adding("At 51"), check(pleasant, "sound"), check(short, "redundant"), check(last, "untestable")],
+  });
+  const third = await next("refine");
+  expect(shown(third)).toEqual([free]);
+  await submitAnswer(dir, third, { checks: [adding("At 52")] });
+
+  expect(await next("refine")).toBeUndefined();
+  const { records } = JSON.parse(readFileSync(join(dir, "quality/requirements_manifest.json"), "utf8"));
+  expect(records).toMatchObject([
+    { id: free, conditions: [expect.anything(), "At 50", "At 51", "At 52"] },
+    { id: last },
+    { id: pleasant, title: reworded.summary, conditions: reworded.conditions },
+    { id: unique },
+  ]);
 });
 
 test("benchmark mode convenes no council, and says so", async () => {

@@ -52,11 +52,12 @@ function copy({ withResults }) {
 
 let runs = 0;
 /** Publishes the audit's result as a new run's, with some fields of its bugs, or of itself, changed. */
-async function publishIn(dir, { bugs = {}, ...changes } = {}) {
+async function publishIn(dir, { bugs = {}, plan = {}, ...changes } = {}) {
   const context = await open(dir);
   const tree = await context.snapshots.take();
   const run = {
     ...result.run,
+    ...plan,
     id: `run-${++runs}`,
     snapshot: { tree, commit: git(dir, "rev-parse", "HEAD").trim() },
     ...inheritance(context.outputDir),
@@ -161,7 +162,7 @@ test("a complete run is gated and archived once, and commits only what a fresh c
     .split("\n")
     .map((line) => RunEvent.parse(JSON.parse(line)));
   expect(events.map(({ event }) => event).join(" ")).toMatch(
-    /^_index run_start (finding_logged ){2}(artifact_written )+run_end gate_check$/,
+    /^_index run_start documentation_state (finding_logged ){2}(artifact_written )+run_end gate_check$/,
   );
   expect(events.map(({ ts }) => ts)).toEqual(events.map(({ ts }) => ts).sort());
   expect(TddResults.parse(JSON.parse(read(dir, "results/tdd-results.json"))).summary.verified).toBe(2);
@@ -172,6 +173,16 @@ test("a complete run is gated and archived once, and commits only what a fresh c
   expect((await check(fresh)).verdict).toBe("pass");
   expect(read(fresh, `writeups/${SLUG}.md`)).toBe(read(dir, `writeups/${SLUG}.md`));
   expect(git(fresh, "status", "--porcelain")).toBe("");
+});
+
+test("the journal has an error for each gap, but none for a pause", async () => {
+  const dir = await published({
+    gaps: ["The run is paused after phase 5.", "1 unit went unread."],
+    plan: { last_phase: 5 },
+  });
+  expect(read(dir, "run_state.jsonl").match(/"event":"error".*/g)).toEqual([
+    expect.stringContaining('"message":"1 unit went unread.","recoverable":true'),
+  ]);
 });
 
 test("an unfinished run is archived before it is replaced, and only by name otherwise", async () => {

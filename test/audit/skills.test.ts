@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
+import { decideBug } from "../../src/app/dispositions.ts";
 import { gate } from "../../src/app/gate.ts";
 import { inBatches } from "../../src/audit/batches.ts";
 import { matcher } from "../../src/audit/skill/match.ts";
@@ -113,6 +114,11 @@ test("a skill of prose alone is audited to the gate, and its contradictions keep
     { disposition: "needs-council-review" },
     { disposition: "needs-council-review" },
   ]);
+  expect(
+    rows(dir, "run_state.jsonl")
+      .flatMap(({ pass }) => pass ?? [])
+      .join(""),
+  ).toBe("AABBCCDD");
   expect(output(dir, "phase3/README.md")).toMatch(/40% of the drafts.*dismissed by a second.*example\.py/s);
   expect((await gate(await openContext(dir, {}), { rerun: true })).verdict).toBe("pass");
 
@@ -127,6 +133,36 @@ test("a skill of prose alone is audited to the gate, and its contradictions keep
     ["BUG-001", "internal-prose"],
     ["BUG-003", "execution"],
   ]);
+});
+
+test("a dismissed contradiction stays so when its words change, and through a run without seeds", async () => {
+  const dir = makeProject({ "SKILL.md": `# Uploads\n\n${RETRY.quote}\n\n${FIVE.quote}\n\nNever retry.\n` });
+  const [three, never] = [at("SKILL.md", 3, RETRY.quote), at("SKILL.md", 7, "Never retry.")];
+  const run = (conflicts, request = {}) =>
+    auditWith(
+      dir,
+      {
+        "skill-read": () => ({ requirements: [], conflicts }),
+        "skill-judge": judging(),
+        dismissed: (prompt) => ({
+          repeats: [{ found: prompt.match(/(F\d)","title":"Again/)[1], dismissed: "D1" }],
+        }),
+      },
+      request,
+    );
+  const listed = () => manifestOf(dir).map(({ id, title, disposition }) => [id, title, disposition]);
+  await run([conflict("Three or five", at("SKILL.md", 5, FIVE.quote), three)]);
+  await decideBug(await openContext(dir, {}), { id: "BUG-001", choice: "mis-read" });
+  await run([], { seeds: false });
+  expect(listed()).toEqual([["BUG-001", "Three or five", "mis-read"]]);
+
+  write(dir, { "SKILL.md": replace("five times", "5 times") });
+  await run([conflict("Again", at("SKILL.md", 5, "tried 5 times"), three), conflict("Never", never, three)]);
+  expect(listed()).toEqual([
+    ["BUG-002", "Never", "spec-fix"],
+    ["BUG-001", "Three or five", "mis-read"],
+  ]);
+  expect((await gate(await openContext(dir, {}), { rerun: true })).verdict).toBe("pass");
 });
 
 test("with no model, only a broken link is a contradiction", async () => {

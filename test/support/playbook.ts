@@ -63,7 +63,10 @@ const nothing = { notes: "Looked.", candidates: [] };
 const reporting = (bug, more = {}) => ({ notes: "Looked.", candidates: [{ ...bug.report, ...more }] });
 
 export const SCRIPT = {
-  explore: (order) => (order.title.includes("cart") ? reporting(BUGS.shipping) : nothing),
+  explore: (order) =>
+    order.title.includes("cart")
+      ? reporting(BUGS.shipping, { pattern: "enumeration" })
+      : { ...nothing, patterns: ["composition"] },
   derive: derivation,
   organise(order) {
     const vague = idOf(order, "pleasant");

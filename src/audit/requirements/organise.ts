@@ -8,21 +8,17 @@ import { oneForEach } from "../one-for-each.ts";
 import { briefing, nameCode, requirementInputs } from "../search/briefing.ts";
 import { Name, Quoted, Text } from "../search/checker.ts";
 import { type Area, nameOf, type Study } from "../study.ts";
+import checking from "./check.md?raw";
+import { applyChecks, Check, isRemoved, uncheckedAmong } from "./check.ts";
 import { numberUseCases } from "./ids.ts";
 import task from "./organise.md?raw";
+import { refine } from "./refine.ts";
 
 const Ids = z.array(Name).describe("Requirement ids");
 
 const OrganiseAnswer = z.object({
   overview: Text.describe("What this code is for, and who relies on it"),
-  checks: z.array(
-    z.object({
-      requirement: Name,
-      verdict: z.enum(["sound", "incomplete", "untestable", "redundant", "conflicting"]),
-      note: Text.nullish(),
-      addConditions: z.array(Text).max(20).nullish(),
-    }),
-  ),
+  checks: z.array(Check),
   sections: z.array(z.object({ title: Text.max(100), introduction: Text, requirements: Ids })).max(100),
   useCases: z
     .array(
@@ -60,7 +56,7 @@ export async function organise(study: Study, area: Area, requirements: Requireme
     role: "explore",
     access: "read",
     schema: OrganiseAnswer,
-    prompt: () => briefing({ code: nameCode(area), requirements }, task),
+    prompt: () => briefing({ code: nameCode(area), requirements }, task, checking),
     check: (answer, { reused }) => checkAnswer(study, requirements, answer, reused),
   });
   if ("failure" in result) {
@@ -71,24 +67,20 @@ export async function organise(study: Study, area: Area, requirements: Requireme
 
   const { overview, checks, sections, scenarios, theatre } = result.value;
   const useCases = numberUseCases(study, area, result.value.useCases);
-  const arranged = requirements.flatMap((requirement): Requirement[] => {
-    const { id, conditions } = requirement;
-    const { verdict, addConditions } = checks.find((check) => check.requirement === id) ?? {};
-    if (verdict === "untestable" || verdict === "redundant") return [];
-    const within = ({ requirements: ids }: { requirements: string[] }): boolean => ids.includes(id);
-    return [
-      {
-        ...requirement,
-        conditions: [...conditions, ...(addConditions ?? [])],
-        functional_section: oneLine(sections.find(within)?.title ?? ""),
-        use_cases: useCases.filter(within).map((useCase) => useCase.id),
-      },
-    ];
+  const refined = await refine(study, area, applyChecks(requirements, checks, 1));
+  const arranged = refined.requirements.map((requirement): Requirement => {
+    const within = ({ requirements: ids }: { requirements: string[] }): boolean =>
+      ids.includes(requirement.id);
+    return {
+      ...requirement,
+      functional_section: oneLine(sections.find(within)?.title ?? ""),
+      use_cases: useCases.filter(within).map((useCase) => useCase.id),
+    };
   });
   return {
     overviews: [overview],
     requirements: arranged,
-    checks: checks.map(({ requirement, verdict, note }) => ({ requirement, verdict, note: note ?? "" })),
+    checks: refined.checks,
     sections: sections.map(({ title, introduction }) => ({ title: oneLine(title), introduction })),
     useCases: useCases.map(({ requirements: ids, ...useCase }) => ({
       ...useCase,
@@ -99,7 +91,7 @@ export async function organise(study: Study, area: Area, requirements: Requireme
     scenarios,
     theatre,
     dropped: result.dropped,
-    gaps: [],
+    gaps: refined.gaps,
   };
 }
 
@@ -110,18 +102,10 @@ function checkAnswer(
   reused: boolean,
 ): Checked<OrganiseAnswer> {
   const ids = requirements.map(({ id }) => id);
-  const removed = new Set(
-    answer.checks.flatMap(({ requirement, verdict }) =>
-      verdict === "untestable" || verdict === "redundant" ? [requirement] : [],
-    ),
-  );
+  const removed = new Set(answer.checks.filter(isRemoved).map(({ requirement }) => requirement));
   const kept = (id: string): boolean => !removed.has(id);
   const refused = [
-    ...oneForEach(
-      "check",
-      ids,
-      answer.checks.map(({ requirement }) => requirement),
-    ),
+    ...uncheckedAmong(requirements, answer.checks),
     ...oneForEach(
       "section",
       ids.filter(kept),

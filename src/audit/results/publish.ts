@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import {
@@ -19,11 +20,12 @@ import { surveySnapshot } from "../survey.ts";
 import { archiveRun, isArchived } from "./archive.ts";
 import { decided, readDispositions } from "./dispositions.ts";
 import { type Draft, draftResults } from "./draft.ts";
+import { eventsOf } from "./events.ts";
 import { exclusively, readRecord, sealed, writeOutput } from "./folder.ts";
 import { inspectResults } from "./gate.ts";
 import { latestGateReport, reportOn, saveGateReport } from "./gate-report.ts";
 import { writeGitSettings } from "./ignore.ts";
-import { logEvents, type NewEvent } from "./journal.ts";
+import { logEvents } from "./journal.ts";
 import { reconcileArtifacts, underKeptRequirements } from "./keep.ts";
 import { meterOf, phasesOf } from "./phases.ts";
 import { guarded } from "./privacy.ts";
@@ -60,7 +62,7 @@ export async function publish(audit: Audit, result: AuditResult): Promise<AuditR
       exclusively(audit, () => {
         if (isClosedOut()) return;
         const executed = phases();
-        logEvents(outputDir, run.id, eventsOf(results, draft(), executed));
+        logEvents(outputDir, run.id, eventsOf(results, Object.keys(draft().texts), executed, result.events));
         const report = reportOn(inspectResults(outputDir));
         saveGateReport(outputDir, report);
         if (hasPassed(report)) archiveRun(audit, "pass", executed);
@@ -97,9 +99,7 @@ export function announce(outputDir: string, run: AuditRun): void {
     private: hidden = [],
     specified,
   } = readRecord(outputDir) ?? {};
-  // One step makes the folder ours, so that a kill can't leave it looking like the project's own.
-  mkdirSync(join(outputDir, OUTPUT.store), { recursive: true });
-  writeGitSettings(outputDir, ignored);
+  claimFolder(outputDir);
   const record = {
     ...openRecord(run),
     private: hidden,
@@ -112,6 +112,18 @@ export function announce(outputDir: string, run: AuditRun): void {
   };
   writeOutput(outputDir, OUTPUT.record, toJson(sealed(record)));
   logEvents(outputDir, run.id, [{ ts: run.started_at, event: "run_start", effort: run.effort }]);
+}
+
+/** Notes in the journal that no run was started for want of documents. */
+export function announceMissingDocs(outputDir: string): void {
+  claimFolder(outputDir);
+  logEvents(outputDir, undefined, [{ event: "aborted_missing_docs", attempt: randomUUID() }]);
+}
+
+function claimFolder(outputDir: string): void {
+  // One step makes the folder ours, so that a kill can't leave it looking like the project's own.
+  mkdirSync(join(outputDir, OUTPUT.store), { recursive: true });
+  writeGitSettings(outputDir, readRecord(outputDir)?.ignored ?? []);
 }
 
 const openRecord = (run: AuditRun): Results["record"] => ({
@@ -185,20 +197,4 @@ function dormantAmong({ run, bugs, unproven }: AuditResult, dispositions: Dispos
     const status = statuses.get(id) ?? "not-run";
     return status === "not-run" || (status !== "gone" && isDismissed(dispositions[id] ?? {}));
   });
-}
-
-function eventsOf(results: Results, { texts }: Draft, phases: Phase[]): NewEvent[] {
-  const { state, finished_at } = results.record;
-  const timed = phases.flatMap(({ phase_id: phase, start, end, orders }): NewEvent[] => [
-    ...(start ? [{ ts: start, event: "phase_start" as const, phase }] : []),
-    ...(end ? [{ ts: end, event: "phase_end" as const, phase, key_counts: { orders } }] : []),
-  ]);
-  return [
-    ...timed.sort((a, b) => String(a.ts).localeCompare(String(b.ts))),
-    ...allBugs(results).map(({ id }): NewEvent => ({ event: "finding_logged", id })),
-    ...Object.keys(texts)
-      .filter((path) => !path.includes("/"))
-      .map((path): NewEvent => ({ event: "artifact_written", path })),
-    { event: "run_end", status: state === "complete" ? "success" : "aborted", finished_at },
-  ];
 }

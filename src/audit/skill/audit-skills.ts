@@ -7,6 +7,7 @@ import type { Survey } from "../../records/survey.ts";
 import { renderSkills } from "../../report/skills.ts";
 import { ancestorsOf } from "../../runners/package.ts";
 import type { Audit } from "../context.ts";
+import { withoutDismissedContradictions } from "../dismissals/contradictions.ts";
 import type { Library } from "../library.ts";
 import { isInScope } from "../since/scope.ts";
 import { findAbsent } from "./absent.ts";
@@ -47,14 +48,15 @@ export async function auditSkills(audit: Audit, survey: Survey, library: Library
   const requirements = audited.flatMap(({ derived }) =>
     derived.flatMap(({ requirement }) => requirement ?? []),
   );
-  const contradictions = contradictionsOf(
+  const { rulings, kept } = await withoutDismissedContradictions(
     audit,
-    audited.flatMap(({ rulings }) => rulings),
+    audited.flatMap((skill) => skill.rulings),
   );
+  const contradictions = contradictionsOf(audit, rulings);
   return {
     requirements: distinct(requirements),
     candidates: distinct(audited.flatMap(({ candidates }) => candidates)),
-    contradictions: unique([...contradictions, ...unchanged]),
+    contradictions: unique([...contradictions, ...unchanged, ...kept]),
     readings: audited.flatMap(({ readings }) => readings),
     gaps: unique(audited.flatMap(({ gaps }) => gaps)),
     artifacts: skills.length ? renderSkills(audited, audited.map(coverageOf), contradictions) : {},

@@ -104,7 +104,10 @@ export function renderCompleteness({ specification, review }: Dossier): string {
       bullets(
         checks
           .filter(({ verdict }) => verdict !== "sound")
-          .map(({ requirement, verdict, note }) => `${prose(requirement)} was ${verdict}. ${prose(note)}`),
+          .map(
+            ({ requirement, round, verdict, note }) =>
+              `${prose(requirement)} was ${verdict} in round ${round}. ${prose(note)}`,
+          ),
       ),
     ),
     section(

@@ -7,7 +7,7 @@ import type { Survey } from "../../records/survey.ts";
 import { place } from "../bug.ts";
 
 /** A run's result, with all that led to it. */
-export interface Dossier extends Omit<AuditResult, "artifacts"> {
+export interface Dossier extends Omit<AuditResult, "artifacts" | "events"> {
   survey: Survey;
   specification: Specification;
   review: Review;

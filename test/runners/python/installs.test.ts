@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { describeIf, sandbox } from "../../support/needs.ts";
 import { makeProject, tempFolder } from "../../support/project.ts";
 import { proveEdits } from "../../support/prove.ts";
-import { CALC, caseFile, FIX, hasPython, installWithUv, LAST_OF_TWO, NEED } from "./support.ts";
+import { CALC, caseFile, FIX, hasPython, installWithUv, LAST_OF_TWO, NEED, projectIn } from "./support.ts";
 
 // Only the install knows these layouts: the adapter can't read them from the manifest.
 const HIDDEN_FOLDER = 'package_dir=dict([("", "lib")])';
@@ -56,6 +56,30 @@ describeIf(hasPython, NEED, "Python installs", () => {
     const receipt = await prove(dir, "src", sandbox);
     expect(receipt.verdict).toBe("proven");
     expect(receipt.executions[0].command).toContain(`${venv}/bin/python`);
+  });
+
+  test("tests in a package named like the standard library's run, from an sdist and with an installed copy", async () => {
+    const files = {
+      "setup.py":
+        'from setuptools import setup\n\nsetup(name="calc", version="1", packages=["calc", "test"])\n',
+      "calc/__init__.py": CALC,
+      "test/__init__.py": "",
+      "test/common.py": "",
+      "test/test_old.py": caseFile("import test.common"),
+    };
+    const sdist = projectIn("pytest", {
+      ...files,
+      "calc.egg-info/PKG-INFO": "Metadata-Version: 2.1\nName: calc\nVersion: 1\n",
+      "calc.egg-info/SOURCES.txt": "calc/__init__.py\ntest/common.py\n",
+    });
+    const copied = makeProject({ ".gitignore": "*.egg-info\nbuild\n", ...files });
+    installWithUv(copied, ".venv", ".");
+    for (const dir of [sdist, copied]) {
+      const test = { "test/test_new.py": caseFile(`import test.common; ${LAST_OF_TWO}`) };
+      expect(await proveEdits(dir, { test, fix: { "calc/__init__.py": FIX } }, { sandbox })).toMatchObject({
+        verdict: "proven",
+      });
+    }
   });
 
   test("a copy that can't be replaced stops the proof, and is named", async () => {

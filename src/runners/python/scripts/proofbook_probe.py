@@ -25,12 +25,16 @@ def probe(runner):
 
 
 def outside_import(distribution):
+    # An egg-info among the sources installs no copy, and lists the tests and the docs too.
+    if is_source_of(ROOT, str(distribution.locate_file(""))):
+        return None
     files = [file for file in distribution.files or [] if file.parts[0].split(".")[0].isidentifier()]
     modules = [file for file in files if file.suffix == ".py" and "editable" not in file.parts[0]]
     names = {file.parts[0].split(".")[0] for file in modules}
     names.update((distribution.read_text("top_level.txt") or "").split())
     homes = {}
-    for name in sorted(names):
+    # The standard library has a `test` too, and no install could get ahead of it.
+    for name in sorted(names - {"test"} - set(getattr(sys, "stdlib_module_names", ()))):
         spec = util.find_spec(name)
         places = spec and ([spec.origin] if spec.has_location else list(spec.submodule_search_locations or []))
         if places and not is_source_of(ROOT, places[0]):

@@ -11,6 +11,8 @@ export const ChangedFile = z.object({
   lines: z.array(Span.omit({ path: true })),
   /** What those lines define or are part of, then or now. */
   names: z.array(z.string()),
+  /** In Go and Java, the last word of its package's name, which its users can't do without. */
+  package: z.string().optional(),
   isDeleted: z.boolean(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;

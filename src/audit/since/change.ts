@@ -17,6 +17,9 @@ const DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or check out
 /** Callers name the class, not these. */
 const UNSPOKEN = /^(constructor|initialize|new|__\w+__)$/;
 const ASSIGNED = /^(?:#define\s+([\w$]+)|[^=(]*?([\w$]+)\s*(?::[^=]*)?=)/;
+const IN_PACKAGES = /\.(go|java)$/;
+const PACKAGE = /^package\s+(?:\w+\.)*(\w+)\s*(?:;|\/\/|$)/m;
+const GO_DECLARED = /^(?:const|var)\s+(?:(\w+)|\()/;
 
 /** Where HEAD parted from `ref`, as a pull request shows it. */
 export async function findBase(project: Project, ref: string): Promise<Base> {
@@ -43,16 +46,18 @@ export async function readChange(snapshots: Snapshots, base: Base, tree: Tree): 
     if (before.blob === after.blob || (project.prefix && !isUnder(project.prefix, change.path))) continue;
     const path = toProjectPath(project, change.path);
     const [removed, added] = await linesChanged(snapshots, before, after);
-    const namesIn = async (entry: Entry, lines: Lines): Promise<string[]> => {
+    const isCode = roleOf(path) === "code";
+    const textOf = async (entry: Entry): Promise<string> => {
       const bytes = await snapshots.read(entry);
-      return bytes.length > PARSED_LIMIT ? [] : namesAt(path, decodeText(bytes), lines);
+      return bytes.length > PARSED_LIMIT ? "" : decodeText(bytes);
     };
-    const names =
-      roleOf(path) === "code"
-        ? unique([...(await namesIn(before, removed)), ...(await namesIn(after, added))])
-        : [];
+    const [then, now] = isCode ? [await textOf(before), await textOf(after)] : ["", ""];
+    const names = isCode
+      ? unique([...(await namesAt(path, then, removed)), ...(await namesAt(path, now, added))])
+      : [];
+    const packaged = IN_PACKAGES.test(path) ? ((then || now).match(PACKAGE)?.[1] ?? "") : undefined;
     const lines = added.map(({ start, end }) => ({ start, end: Math.max(start, end) }));
-    if (lines.length) files.push({ path, lines, names, isDeleted: !exists(after) });
+    if (lines.length) files.push({ path, lines, names, package: packaged, isDeleted: !exists(after) });
   }
   return { ...base, files };
 }
@@ -81,7 +86,7 @@ async function namesAt(path: string, text: string, stretches: Lines): Promise<st
     for (let line = start; line <= Math.min(end, lines.length); line++) {
       if (!lines[line - 1]?.trim()) continue;
       const around = symbols.filter((symbol) => symbol.start <= line && line <= symbol.end);
-      names.add(around.length ? spokenName(around) : constantAt(lines, line));
+      names.add(around.length ? spokenName(around) : constantAt(path, lines, line));
     }
   }
   return [...names].filter((name) => name !== undefined);
@@ -95,9 +100,19 @@ function spokenName(around: Definition[]): string | undefined {
 }
 
 /** What the top-level statement around a line assigns. */
-function constantAt(lines: string[], line: number): string | undefined {
+function constantAt(path: string, lines: string[], line: number): string | undefined {
   let first = line;
   while (first > 1 && !/^[^\s)\]}]/.test(lines[first - 1] ?? "")) first--;
+  // Go puts the type after the name, and declares many names in one block.
+  const declared = path.endsWith(".go") && lines[first - 1]?.match(GO_DECLARED);
+  if (declared)
+    return (
+      declared[1] ??
+      lines
+        .slice(first, line)
+        .findLast((text) => /^\t\w/.test(text))
+        ?.match(/\w+/)?.[0]
+    );
   const [, macro, variable] = lines[first - 1]?.slice(0, 300).match(ASSIGNED) ?? [];
   return macro ?? variable;
 }

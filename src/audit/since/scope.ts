@@ -1,9 +1,11 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import type { Artifact, AuditRun } from "../../records/audit.ts";
 import { CHANGE_FOLDER, describeBase } from "../../records/change.ts";
 import type { Survey, Unit } from "../../records/survey.ts";
 import { count } from "../../records/text.ts";
 import type { Audit } from "../context.ts";
+import type { Skill } from "../skill/skills.ts";
 import { selectUnits } from "./select.ts";
 
 export const OUT_OF_SCOPE = "The change does not reach it.";
@@ -28,9 +30,13 @@ export async function unitsInScope(
   return survey.units.filter(({ id }) => chosen.has(id));
 }
 
-/** Whether a run has reason to read these files. */
-export const isInScope = ({ since }: AuditRun, files: { has(path: string): boolean }): boolean =>
-  !since || since.files.some(({ path }) => files.has(path));
+/** Whether a run has reason to read a skill. A deleted file is no longer among its files, but may still be named. */
+export const isInScope = ({ since }: AuditRun, { files, sections }: Skill): boolean =>
+  !since ||
+  since.files.some(
+    ({ path, isDeleted }) =>
+      files.has(path) || (isDeleted && sections.some(({ text }) => text.includes(posix.basename(path)))),
+  );
 
 /** What is written about a part of the project must not replace what was written about the whole. */
 export const placeArtifacts = (

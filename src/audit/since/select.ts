@@ -13,8 +13,6 @@ export interface Texts {
 
 const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 const INDEX = /(^|\/)(index|__init__|mod|lib)\.\w+$/;
-/** Files of one folder see each other without an import. */
-const SHARES_FOLDER = /\.(go|java)$/;
 /** Its importers choose their own name for it. */
 const DEFAULT_EXPORT =
   /^(?:export default|module\.exports\s*=)\s*(?:async\s+)?(?:function\*?|class)?\s*([\w$]*)(?![\s\w$]*\{\s*[\w$]+\s*[,:}])/m;
@@ -72,13 +70,15 @@ class CodeIndex {
   }
 
   /** Those that can see the file and name something in it that changed. */
-  usersOf({ path, names, isDeleted }: ChangedFile): Unit[] {
+  usersOf(changed: ChangedFile): Unit[] {
+    const { path, names, isDeleted } = changed;
     if (names.length === 0) return [];
     const ways = this.waysTo(path);
     const sees = (unit: Unit): boolean =>
-      isDeleted
+      this.seesPackage(unit, changed) ||
+      (isDeleted
         ? this.mentions(unit, posix.parse(path).name.match(WORD) ?? [])
-        : [...unit.files, ...unit.imports].some((file) => ways.has(file));
+        : [...unit.files, ...unit.imports].some((file) => ways.has(file)));
     const exported = this.texts.read(path)?.match(DEFAULT_EXPORT)?.[1];
     const isRenamed = exported !== undefined && names.includes(exported || "exports");
     return this.units.filter(
@@ -100,10 +100,17 @@ class CodeIndex {
     return this.units.filter(({ id }) => id === best?.path);
   }
 
-  /** The file, and those through which it can be used: index files that pass it on, and its package. */
+  /** A package's files see each other. Others name it, also where an import names no file: a wildcard, a module's root. */
+  private seesPackage(unit: Unit, { path, package: name }: ChangedFile): boolean {
+    if (name === undefined) return false;
+    const alike = unit.files.filter((file) => posix.extname(file) === posix.extname(path));
+    const isMate = alike.some((file) => posix.dirname(file) === posix.dirname(path));
+    return isMate || (alike.length > 0 && name !== "main" && this.mentions(unit, [name]));
+  }
+
+  /** The file, and the index files that pass it on. */
   private waysTo(path: string): Set<string> {
-    const isMate = (file: string): boolean => posix.dirname(file) === posix.dirname(path);
-    const ways = new Set([path, ...(SHARES_FOLDER.test(path) ? [...this.byFile.keys()].filter(isMate) : [])]);
+    const ways = new Set([path]);
     for (const way of ways)
       for (const { unit } of this.byFile.get(way) ?? [])
         for (const file of [...unit.files, ...unit.importers]) if (INDEX.test(file)) ways.add(file);

@@ -38,7 +38,7 @@ type Audited = SkillReport & Pick<SkillAudit, "candidates" | "readings" | "gaps"
 /** Audits each skill's prose as if it were code. Skills are independent, so the cost is the sum of theirs. */
 export async function auditSkills(audit: Audit, survey: Survey, library: Library): Promise<SkillAudit> {
   const all = survey.classification === "Code" ? [] : skillsOf(audit, survey);
-  const skills = all.filter(({ files }) => isInScope(audit.run, files));
+  const skills = all.filter((skill) => isInScope(audit.run, skill));
   const unchanged = earlierContradictions(audit).filter(({ file }) =>
     all.some((skill) => skill.files.has(file) && !skills.includes(skill)),
   );

@@ -6,10 +6,10 @@ import type { Toolchain } from "./survey.ts";
 import { retryClaim } from "./trial.ts";
 
 /** Tries an earlier audit's bugs again, so that none is lost because this run's reader passed over it. */
-export function carryOver(audit: Audit, toolchain: Toolchain, found: Finding[]): Promise<Finding[]> {
+export async function carryOver(audit: Audit, toolchain: Toolchain, found: Finding[]): Promise<Finding[]> {
   const claimedAgain = new Set(found.filter(isClaimed).map(({ candidate }) => candidate.fingerprint));
   const carried = audit.run.earlier.filter(({ bug }) => !claimedAgain.has(bug.fingerprint));
-  return Promise.all(
+  const findings: Finding[] = await Promise.all(
     carried.map(async ({ bug, claim }) => {
       const location = { path: bug.file, line: bug.line, quote: bug.quote };
       const moved = locate(location, audit.read(bug.file), true);
@@ -43,4 +43,6 @@ export function carryOver(audit: Audit, toolchain: Toolchain, found: Finding[]):
       };
     }),
   );
+  audit.onTried?.(findings);
+  return findings;
 }

@@ -59,16 +59,18 @@ export async function conclude(study: Study, gathered: Gathered): Promise<AuditR
   return { ...result, artifacts, events };
 }
 
-function readingsOf({ run, survey }: Study, searches: Search[]): UnitReading[] {
+function readingsOf({ run, survey, units }: Study, searches: Search[]): UnitReading[] {
   const explored = new Map(
     searches.filter(({ source }) => source === "explore").map((search) => [search.place, search]),
   );
+  const inScope = new Set(units.map(({ id }) => id));
   return byRisk(survey.units).map(({ id, spans }) => {
     const search = explored.get(id);
     return {
       id,
       spans,
       read: search !== undefined && search.failure === undefined,
+      ...(!inScope.has(id) && { out_of_scope: true as const }),
       notes: search?.failure ?? search?.notes ?? (run.with_model ? OUT_OF_SCOPE : "No model was used."),
       candidates: search?.candidates.length ?? 0,
       dropped: search?.dropped ?? [],

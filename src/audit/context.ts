@@ -19,6 +19,6 @@ export interface Audit {
   read(path: string): string | undefined;
   files(): Promise<Files>;
   lab(): Promise<Lab>;
-  /** Hears of each batch of candidates as it is tried, long before the run has results. */
+  /** Hears of findings each time that a stage has tried or judged them, long before the run has results. */
   onTried?(findings: Finding[]): void;
 }

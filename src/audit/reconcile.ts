@@ -25,6 +25,7 @@ export async function reconcile(study: Study, settled: Finding[], fresh: Finding
   const merged = await mergeDuplicates(study, toolchain, [...standing, ...checked], new Set(standing));
   const present = new Set(merged.map(({ candidate }) => candidate.fingerprint));
   const judged = hasJudges(study) ? await challenge(study, merged) : merged;
+  study.onTried?.(judged);
   return [
     ...judged,
     ...settled.filter((finding) => isOverruled(finding) && !present.has(finding.candidate.fingerprint)),

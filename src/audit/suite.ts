@@ -48,7 +48,9 @@ async function runPool(audit: Audit, toolchain: Toolchain, findings: Finding[]):
   const suites = new Map<Finding, SuiteCheck | null>(
     pool.map((finding, at) => [finding, checks[at] ?? null]),
   );
-  return findings.map((finding) =>
+  const checked = findings.map((finding) =>
     suites.has(finding) ? { ...finding, suite: suites.get(finding) ?? null } : finding,
   );
+  audit.onTried?.(checked);
+  return checked;
 }

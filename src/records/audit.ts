@@ -48,6 +48,8 @@ export const UnitReading = z.object({
   id: z.string(),
   spans: z.array(Span),
   read: z.boolean(),
+  /** The audit of a change did not set out to read it. */
+  out_of_scope: z.literal(true).optional(),
   /** The reader's notes, or why the unit was not read. */
   notes: z.string(),
   candidates: z.int(),
@@ -93,7 +95,7 @@ export const AuditRecord = z.object({
   /** What the user should know before trusting the result: no documents, a poor fit, why there are no bugs. */
   remarks: z.array(z.string()),
   /** Without the readers' notes and counts, which could give a private bug away. */
-  units: z.array(UnitReading.pick({ id: true, spans: true, read: true })),
+  units: z.array(UnitReading.pick({ id: true, spans: true, read: true, out_of_scope: true })),
   skipped: z.array(z.object({ path: z.string(), reason: z.string() })),
   unproven: z.array(Unproven),
   /** Security bugs whose details are only in the clone that found them. */

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
 import { gate } from "../../src/app/gate.ts";
+import { watchAudit } from "../../src/app/live/activity.ts";
 import { planFor } from "../../src/app/plan.ts";
 import { sharedConstraints } from "../../src/audit/review/consistency.ts";
 import { misfits } from "../../src/survey/fit.ts";
@@ -65,8 +66,17 @@ describe("an audit, phase by phase and then deep", () => {
 
   test("goes on from the pause to the end, paying for nothing twice", async () => {
     await play(dir, { phase: "4" });
-    const finished = await play(dir, {});
-    expect(kinds(finished)).toEqual(["challenge", "prove", "prove", "ruling", "triage"]);
+    const stages = [];
+    const liveAt = async (wanted) => {
+      stages.push(await play(dir, {}, { until: ({ kind }) => kind === wanted }));
+      const { catches } = await watchAudit(stages.at(-1).session);
+      return catches.map(({ standing }) => standing);
+    };
+    // The live page lists a bug as proven after the suite, and drops the one that the challenge rejects.
+    expect(await liveAt("challenge")).toEqual(["proven", "proven", "proven"]);
+    expect(await liveAt("triage")).toEqual(["proven", "proven"]);
+    stages.push(await play(dir, {}));
+    expect(stages.flatMap(kinds)).toEqual(["prove", "prove", "challenge", "ruling", "triage"]);
     expect(await gateVerdict()).toMatch(/^pass/);
     expect((await startAudit(dir)).status.state).toBe("done");
   });

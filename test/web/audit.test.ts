@@ -11,6 +11,7 @@ import { HOSTILE, hasChromium, isTooWide, seriousFindings, startPage, visit } fr
 import { proofbook } from "../support/cli.ts";
 import { describeIf } from "../support/needs.ts";
 import { commit, git, tempFolder, write } from "../support/project.ts";
+import { auditWith } from "../support/scripted-model.ts";
 import { answer, BUGS, finishAudit, makeShop, startAudit } from "../support/shop.ts";
 
 const secret = { ...BUGS.slug, report: { ...BUGS.slug.report, security: true } };
@@ -73,7 +74,7 @@ test("an audit writes its report once, out of git, and a copy to share has no pr
 describeIf(hasChromium, "chromium", "in a browser", () => {
   test("the live page shows open orders, and a bug before the run has ended", () => {
     expect(whileRunning.text).toMatch(
-      /1 candidate shown by a test.*Prove 2 candidates.*Only the first space/s,
+      /1 bug so far.*Prove 2 candidates.*red, then green; suite to come.*Only the first space/s,
     );
     expect(whileRunning.findings).toEqual([]);
   });
@@ -173,6 +174,18 @@ describeIf(hasChromium, "chromium", "in a browser", () => {
     await page.locator("h1", { hasText: "number989" }).waitFor();
     const { metrics } = await probe.send("Performance.getMetrics");
     expect(metrics.find(({ name }) => name === "TaskDuration").value / 10).toBeLessThan(0.15);
+  });
+
+  test("the report of a change tells what it does not reach from what went unread", async () => {
+    const changed = makeShop();
+    write(changed, { "src/text.js": (text) => `// Changed.\n${text}` });
+    await auditWith(changed, { explore: () => ({ notes: "Read.", candidates: [] }) }, { since: "main" });
+    const page = await visit(`file://${join(changed, "quality/report.html")}`);
+    const overview = await page.locator("main").innerText();
+    expect(overview).toMatch(/302 of 302 lines in scope.*since main does not reach the other 332 lines/s);
+    expect(overview).not.toContain("Not read");
+    await page.getByRole("link", { name: "Code map" }).first().click();
+    expect(await page.locator(".strip", { hasText: "cart.js" }).innerText()).toContain("outside the change");
   });
 
   test("every other view is accessible in the dark", async () => {

@@ -1,8 +1,10 @@
 import { type Finding, isClaimed } from "../../audit/finding.ts";
 import { auditPipeline } from "../../audit/pipeline.ts";
+import { unprovenOf } from "../../audit/unproven.ts";
 import type { Pass } from "../../engine/engine.ts";
 import { Meter } from "../../engine/meter.ts";
 import { groupBy, unique } from "../../records/collections.ts";
+import { isDismissed } from "../../records/disposition.ts";
 import type { AuditSession } from "../audit-session.ts";
 import type { Session } from "../session.ts";
 import { isRunning } from "../stop.ts";
@@ -37,10 +39,25 @@ export async function activityOf(session: Session, pass: Pass<unknown>): Promise
 /** Undefined once the run has ended. Like `status`, it runs no test. */
 export async function watchAudit(session: AuditSession): Promise<RunningAudit | undefined> {
   const catches = new Map<string, Catch>();
+  const { earlier, set_aside } = session.run;
+  const known = new Map([...earlier, ...set_aside].map(({ bug }) => [bug.fingerprint, bug]));
   const onTried = (findings: Finding[]): void => {
-    for (const { candidate, claim, trial } of findings.filter(isClaimed))
-      if (trial.outcome === "red-then-green" || trial.outcome === "reproduced")
-        catches.set(candidate.fingerprint, { ...candidate, test: claim.test, fix: claim.fix });
+    for (const finding of findings) {
+      const { candidate, duplicates } = finding;
+      const prints = [candidate, ...duplicates].map(({ fingerprint }) => fingerprint);
+      const before = prints.map((print) => known.get(print)).find(Boolean);
+      for (const print of prints) catches.delete(print);
+      if (!isClaimed(finding) || unprovenOf(finding) || (before && isDismissed(before))) continue;
+      const { claim, trial, suite } = finding;
+      const standing = trial.outcome === "reproduced" ? "reproduced" : suite ? "proven" : "red-then-green";
+      catches.set(candidate.fingerprint, {
+        ...candidate,
+        standing,
+        id: before?.id,
+        test: claim.test,
+        fix: claim.fix,
+      });
+    }
   };
   const pass = await session.passOf((audit) => auditPipeline({ ...audit, onTried }), { runsTests: false });
   if (pass.result) return undefined;

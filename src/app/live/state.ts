@@ -16,8 +16,12 @@ export interface Activity {
   command: string;
 }
 
-/** A candidate whose test has gone red. The suite, the merge and the challenge are still to come. */
+/** A bug of a run that has not ended. A later stage may yet merge or overrule it. */
 export interface Catch extends Candidate {
+  /** `red-then-green` becomes `proven` once the project's suite has held with the fix. */
+  standing: "proven" | "red-then-green" | "reproduced";
+  /** If an earlier audit reported it. */
+  id?: string;
   test: string;
   fix?: string;
 }

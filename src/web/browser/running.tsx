@@ -8,16 +8,18 @@ import { Progress, Work } from "./activity.tsx";
 
 const ORDER = Object.keys(SEVERITIES);
 
+const STANDINGS: Record<Catch["standing"], JSX.Element> = {
+  proven: <Tag tone="green">proven</Tag>,
+  "red-then-green": <Tag>red, then green; suite to come</Tag>,
+  reproduced: <Tag>reproduced, no fix</Tag>,
+};
+
 export function Running({ audit }: { audit: RunningAudit }): JSX.Element {
   const { effort, catches, isRunning, command } = audit;
   const worstFirst = catches.toSorted((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity));
   return (
     <div class="sheet">
-      <h1>
-        {catches.length
-          ? `${count(catches.length, "candidate")} shown by a test, so far`
-          : "The audit is under way"}
-      </h1>
+      <h1>{catches.length ? `${count(catches.length, "bug")} so far` : "The audit is under way"}</h1>
       <p class="subtitle">
         A {effort} audit. {!isRunning && <Words text={`It waits for your agent, or for \`${command}\`.`} />}
       </p>
@@ -27,10 +29,11 @@ export function Running({ audit }: { audit: RunningAudit }): JSX.Element {
           <Work activity={audit} />
           {catches.length > 0 && (
             <section class="folds catches">
-              <h2>Caught</h2>
+              <h2>Bugs</h2>
               <p class="remark">
-                Each test was red on your code. The project's suite, the search for duplicates and any
-                challenge come at the end, and may remove some.
+                Each test was red on your code. A bug is proven once its fix turns the test green and the
+                project's suite still holds. Until the run ends, one may yet be merged with another or
+                overruled.
               </p>
               <Portions items={worstFirst} size={100} row={caught} />
             </section>
@@ -46,6 +49,8 @@ export function Running({ audit }: { audit: RunningAudit }): JSX.Element {
 
 function caught({
   fingerprint,
+  id,
+  standing,
   title,
   severity,
   security,
@@ -57,8 +62,8 @@ function caught({
 }: Catch): JSX.Element {
   const summary = (
     <>
-      <SeverityTag severity={severity} /> {security && <Tag tone="red">security</Tag>}{" "}
-      {!fix && <Tag>no fix</Tag>} <Words text={title} />{" "}
+      <SeverityTag severity={severity} /> {security && <Tag tone="red">security</Tag>} {STANDINGS[standing]}{" "}
+      {id} <Words text={title} />{" "}
       <code class="remark">
         {location.path}:{location.line}
       </code>

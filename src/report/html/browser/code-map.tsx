@@ -7,24 +7,35 @@ import type { AuditPage, ShownBug } from "../page-data.ts";
 import { hrefOf } from "./route.ts";
 import { Empty, Fold, figure, Portions, SEVERITIES } from "./widgets.tsx";
 
+/** Some lines, and what the audit did with them. */
+export interface Stretch extends Span {
+  state: "read" | "unread" | "unreached";
+}
+
 interface File {
   path: string;
   length: number;
-  spans: (Span & { read: boolean })[];
+  spans: Stretch[];
   bugs: ShownBug[];
 }
 
 const OPEN_FOLDERS = 8;
 
-export const linesIn = ({ start, end }: Span): number => end - start + 1;
+const linesIn = ({ start, end }: Span): number => end - start + 1;
+
+export const stretchesOf = (units: AuditPage["units"]): Stretch[] =>
+  units.flatMap(({ spans, read, out_of_scope }) =>
+    spans.map((span): Stretch => ({ ...span, state: read ? "read" : out_of_scope ? "unreached" : "unread" })),
+  );
+
+export const linesThatAre = (wanted: Stretch["state"], stretches: Stretch[]): number =>
+  sum(stretches.filter(({ state }) => state === wanted).map(linesIn));
+
 const bugsIn = (files: File[]): number => sum(files.map(({ bugs }) => bugs.length));
 const percent = (part: number, whole: number): string => `${(100 * part) / whole}%`;
 
 function filesOf({ units, bugs }: AuditPage): File[] {
-  const spans = groupBy(
-    units.flatMap(({ spans, read }) => spans.map((span) => ({ ...span, read }))),
-    ({ path }) => path,
-  );
+  const spans = groupBy(stretchesOf(units), ({ path }) => path);
   const open = groupBy(
     bugs.filter(({ isOpen }) => isOpen),
     ({ file }) => file,
@@ -60,6 +71,12 @@ export function CodeMap({ page }: { page: AuditPage }): JSX.Element {
           <span class="swatch unread" />
           not read
         </span>
+        {page.run.since && (
+          <span>
+            <span class="swatch unreached" />
+            outside the change
+          </span>
+        )}
         {Object.values(SEVERITIES).map(({ label, tone }) => (
           <span key={label}>
             <span class={`dot ${tone}`} />
@@ -100,7 +117,7 @@ export function CodeMap({ page }: { page: AuditPage }): JSX.Element {
 
 function folderTitle(folder: string, files: File[]): JSX.Element {
   const spans = files.flatMap((file) => file.spans);
-  const read = sum(spans.filter((span) => span.read).map(linesIn));
+  const read = linesThatAre("read", spans);
   return (
     <>
       <code>{folder || "./"}</code>{" "}
@@ -113,7 +130,8 @@ function folderTitle(folder: string, files: File[]): JSX.Element {
 }
 
 function strip({ path, length, spans, bugs }: File, folder: string, longest: number): JSX.Element {
-  const read = sum(spans.filter((span) => span.read).map(linesIn));
+  const read = linesThatAre("read", spans);
+  const unread = linesThatAre("unreached", spans) === length ? "outside the change" : "not read";
   return (
     <div class="strip" key={path}>
       <code>{path.slice(folder.length)}</code>
@@ -122,7 +140,7 @@ function strip({ path, length, spans, bugs }: File, folder: string, longest: num
           {spans.map((span) => (
             <span
               key={span.start}
-              class={span.read ? "read" : "unread"}
+              class={span.state}
               style={{ left: percent(span.start - 1, length), width: percent(linesIn(span), length) }}
             />
           ))}
@@ -142,7 +160,7 @@ function strip({ path, length, spans, bugs }: File, folder: string, longest: num
       </div>
       <span class="remark">
         {read === 0
-          ? "not read"
+          ? unread
           : read < length
             ? `${figure(read)} of ${figure(length)} read`
             : count(length, "line")}

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Summary } from "../../../records/audit.ts";
 import type { Severity } from "../../../records/bug.ts";
-import { sum, unique } from "../../../records/collections.ts";
+import { unique } from "../../../records/collections.ts";
 import { count, listSome } from "../../../records/text.ts";
 import type { AuditPage } from "../page-data.ts";
-import { linesIn } from "./code-map.tsx";
+import { linesThatAre, stretchesOf } from "./code-map.tsx";
 import { hrefOf } from "./route.ts";
 import { Bar, figure, SEVERITIES } from "./widgets.tsx";
 
@@ -68,13 +68,18 @@ export function Found({ page: { bugs, unproven } }: Props): JSX.Element {
   );
 }
 
-export function Read({ page: { units, skipped, state } }: Props): JSX.Element | null {
+export function Read({ page: { units, skipped, state, run } }: Props): JSX.Element | null {
   if (state === "open") return null;
-  const spans = (read: boolean) => units.flatMap((unit) => (unit.read === read ? unit.spans : []));
-  const [read, unread] = [sum(spans(true).map(linesIn)), sum(spans(false).map(linesIn))];
-  const missed = unique(spans(false).map(({ path }) => path));
+  const stretches = stretchesOf(units);
+  const [read, unread] = [linesThatAre("read", stretches), linesThatAre("unread", stretches)];
+  const unreached = linesThatAre("unreached", stretches);
+  const missed = unique(stretches.filter((stretch) => stretch.state === "unread").map(({ path }) => path));
   return (
-    <Fact title="Read" value={figure(read)} of={`of ${figure(read + unread)} lines`}>
+    <Fact
+      title="Read"
+      value={figure(read)}
+      of={`of ${figure(read + unread)} lines${run.since ? " in scope" : ""}`}
+    >
       <Bar
         parts={[
           ["green", read],
@@ -84,9 +89,12 @@ export function Read({ page: { units, skipped, state } }: Props): JSX.Element | 
       <p>
         {missed.length
           ? `Not read: ${listSome(missed)}. `
-          : units.length
+          : read > 0
             ? "All the product code in scope. "
             : ""}
+        {run.since &&
+          unreached > 0 &&
+          `The change since ${run.since.ref} does not reach ${read + unread ? "the other" : "any of the"} ${figure(unreached)} lines. `}
         {skipped.length > 0 && `Skipped: ${listSome(skipped.map(({ place }) => place))}. `}
         <a href={hrefOf({ view: "map" })}>Code map</a>
       </p>

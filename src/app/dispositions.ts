@@ -1,9 +1,9 @@
-import { readDispositions, writeDispositions } from "../audit/results/dispositions.ts";
+import { hashDispositions, readDispositions, writeDispositions } from "../audit/results/dispositions.ts";
 import { draftResults } from "../audit/results/draft.ts";
 import { exclusively, readRecord } from "../audit/results/folder.ts";
 import { checkFiles } from "../audit/results/integrity.ts";
 import { outOfReach } from "../audit/results/privacy.ts";
-import { knownBugs, readResults, resolveId } from "../audit/results/read.ts";
+import { knownBugs, listedIds, readResults, resolveId } from "../audit/results/read.ts";
 import { writeDraft } from "../audit/results/write.ts";
 import type { Results } from "../records/audit.ts";
 import { Disposition } from "../records/bug.ts";
@@ -15,6 +15,13 @@ import { keepReportCurrent } from "./report.ts";
 
 export const BUG_CHOICES = [...Disposition.options, "release"] as const;
 type Choice = (typeof BUG_CHOICES)[number];
+
+interface Stored {
+  id: string;
+  choice: Choice;
+  reason?: string;
+  via?: Via;
+}
 
 export interface BugDecision {
   id: string;
@@ -38,24 +45,10 @@ export async function decideBug(
     const { private: hidden } = results.record;
     const id = resolveId(typed.id, unique([...knownBugs(results).map((bug) => bug.id), ...hidden]));
     const rendered = results.record.state !== "open";
-    if (rendered) requireUnedited(outputDir);
+    if (rendered) requireUnedited(outputDir, "Nothing was decided.");
 
-    const dispositions = readDispositions(outputDir);
-    const now = new Date().toISOString();
-    if (choice === "release") {
-      if (!dispositions[id]?.released_at) requireReleasable(results, id);
-      dispositions[id] = { released_at: now, ...dispositions[id] };
-    } else {
-      const reason = typed.reason?.trim() || undefined;
-      dispositions[id] = {
-        ...dispositions[id],
-        disposition: choice,
-        reason,
-        decided_at: now,
-        via: typed.via,
-      };
-    }
-    writeDispositions(outputDir, dispositions, hidden);
+    if (choice === "release" && !readDispositions(outputDir)[id]?.released_at) requireReleasable(results, id);
+    store(outputDir, { ...typed, id, choice }, hidden);
     if (!rendered) return { id, choice, rendered, isPrivate: hidden.includes(id) && choice !== "release" };
 
     const draft = draftResults(context, results);
@@ -66,13 +59,53 @@ export async function decideBug(
   return decision;
 }
 
+/** Only stores a disposition, which is quick however many bugs there are. `renderDecisions` must follow. */
+export const storeDisposition = (
+  context: Context,
+  decision: Stored & { choice: Disposition },
+): Promise<void> =>
+  exclusively(context, () => {
+    const { outputDir } = context;
+    const hidden = readRecord(outputDir)?.private ?? [];
+    const id = resolveId(decision.id, unique([...listedIds(outputDir), ...hidden]));
+    store(outputDir, { ...decision, id }, hidden);
+  });
+
+/** Brings the reports into line with the stored decisions. While a run is open, its own results will. */
+export async function renderDecisions(context: Context): Promise<void> {
+  const { outputDir } = context;
+  await exclusively(context, () => {
+    const record = readRecord(outputDir);
+    if (!record || record.state === "open" || record.dispositions === hashDispositions(outputDir)) return;
+    requireUnedited(outputDir, "Your decisions are stored, but the reports don't show them.");
+    writeDraft(outputDir, draftResults(context, readResults(outputDir)));
+  });
+  await keepReportCurrent(context);
+}
+
+function store(outputDir: string, { id, choice, reason, via }: Stored, hidden: string[]): void {
+  const dispositions = readDispositions(outputDir);
+  const now = new Date().toISOString();
+  dispositions[id] =
+    choice === "release"
+      ? { released_at: now, ...dispositions[id] }
+      : {
+          ...dispositions[id],
+          disposition: choice,
+          reason: reason?.trim() || undefined,
+          decided_at: now,
+          via,
+        };
+  writeDispositions(outputDir, dispositions, hidden);
+}
+
 /** Rendering from an edited record would put a fresh seal on the edit. */
-function requireUnedited(outputDir: string): void {
+function requireUnedited(outputDir: string, consequence: string): void {
   const record = readRecord(outputDir);
   const problem = record && checkFiles(outputDir, record).find(({ status }) => status === "fail");
   if (!problem) return;
   throw new KnownFailure(
-    `${problem.message} Nothing was decided. Restore it from git, or move it away and run \`proofbook audit\`.`,
+    `${problem.message} ${consequence} Restore it from git, or move it away and run \`proofbook audit\`.`,
     EXIT.refused,
   );
 }

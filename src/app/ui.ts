@@ -4,6 +4,7 @@ import { hashDispositions } from "../audit/results/dispositions.ts";
 import { readRecord } from "../audit/results/folder.ts";
 import { readDecidedResults } from "../audit/results/read.ts";
 import { OUTPUT } from "../records/audit.ts";
+import type { Disposition } from "../records/bug.ts";
 import { badInput, knownFailureOf } from "../records/failure.ts";
 import type { AuditPage } from "../report/html/page-data.ts";
 import { gatherAuditPage } from "./audit-page.ts";
@@ -12,7 +13,7 @@ import { type Context, openContext, requireOwnStore } from "./context.ts";
 import { decide, requireMayRelay } from "./decide.ts";
 import { develop } from "./develop.ts";
 import { type DevelopSession, developRuns } from "./develop-session.ts";
-import { type BugDecision, decideBug } from "./dispositions.ts";
+import { renderDecisions, storeDisposition } from "./dispositions.ts";
 import { type Fixed, type FixRequest, fix } from "./fix.ts";
 import { watchAudit } from "./live/activity.ts";
 import { watchRun } from "./live/develop-run.ts";
@@ -27,7 +28,7 @@ interface Options extends Pick<Watcher, "onStop"> {
   hasTerminal: boolean;
 }
 
-/** A replay rests this many times as long as it took, which leaves the processor to the run that is watched. */
+/** A replay or a rendering rests this many times as long as it took, which leaves the processor to the run that is watched. */
 const REST = 4;
 
 /** The verbs of the live page. It holds no state of a run: every answer is read from the project. */
@@ -35,6 +36,7 @@ export class LivePage {
   private latest?: { state: Promise<LiveState>; freshUntil: number };
   /** The page does not wait for one decision before it sends the next. */
   private readonly inTurn = pLimit(1);
+  private rendering: { tookMs: number; timer?: NodeJS.Timeout } = { tookMs: 250 };
   private readonly ended = new Map<string, ShownRun>();
   private readonly advancing = new Set<string>();
   private readonly setbacks = new Map<string, string>();
@@ -68,8 +70,28 @@ export class LivePage {
     return gatherAuditPage(context, readDecidedResults(context.outputDir), { isShared: false });
   }
 
-  decideBug(decision: { id: string; choice: string; reason?: string }): Promise<BugDecision> {
-    return this.inTurn(() => this.act((context) => decideBug(context, { ...decision, via: "browser" })));
+  /** Rendering the reports takes seconds where there are many bugs, so it waits for a pause in the decisions. */
+  decideBug(decision: { id: string; choice: Disposition; reason?: string }): Promise<void> {
+    return this.inTurn(async () => {
+      await this.act((context) => storeDisposition(context, { ...decision, via: "browser" }));
+      clearTimeout(this.rendering.timer);
+      this.rendering.timer = setTimeout(() => this.catchUp(), REST * this.rendering.tookMs);
+    });
+  }
+
+  /** Renders the reports, if a decision is waiting for that. */
+  catchUp(): Promise<void> {
+    return this.inTurn(async () => {
+      if (!this.rendering.timer) return;
+      clearTimeout(this.rendering.timer);
+      const started = Date.now();
+      this.setbacks.delete(OUTPUT.dispositions);
+      await this.reopen()
+        .then(renderDecisions)
+        .catch((error) => this.setbacks.set(OUTPUT.dispositions, messageOf(error)));
+      this.rendering = { tookMs: Date.now() - started };
+      this.latest = undefined;
+    });
   }
 
   fix(request: FixRequest): Promise<Fixed> {

@@ -14,6 +14,13 @@ export async function uiCommand(dir: string, flags: CommonFlags & { port?: numbe
     onStop: exitOnStop("proofbook develop", {}),
   });
   const { url } = await serve(page, flags.port);
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    const end = async (): Promise<void> => {
+      await page.catchUp();
+      process.off(signal, end).kill(process.pid, signal);
+    };
+    process.on(signal, end);
+  }
   return {
     data: { url },
     lines: [`Open ${url}`, "Whoever has this address can decide as you. Ctrl-C ends the page."],

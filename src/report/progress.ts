@@ -40,9 +40,9 @@ export function renderProgress(
 }
 
 function renderCoverage({ units, skipped, gaps }: AuditResult): string {
-  const rows = units.map(({ spans, read, candidates, notes }) => [
+  const rows = units.map(({ spans, read, out_of_scope, candidates, notes }) => [
     spans.map(({ path, start, end }) => code(`${path}:${start}-${end}`)).join(", "),
-    read ? candidates : "not read",
+    read ? candidates : out_of_scope ? "out of scope" : "not read",
     prose(notes),
   ]);
   return blocks(

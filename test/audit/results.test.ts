@@ -9,6 +9,7 @@ import { decideBug } from "../../src/app/dispositions.ts";
 import { fix } from "../../src/app/fix.ts";
 import { gate } from "../../src/app/gate.ts";
 import { recheck } from "../../src/app/recheck.ts";
+import { LivePage } from "../../src/app/ui.ts";
 import { announce, publish } from "../../src/audit/results/publish.ts";
 import { inheritance } from "../../src/audit/results/read.ts";
 import { specOutcome } from "../../src/audit/results/spec-replay.ts";
@@ -231,6 +232,28 @@ describe("dispositions", () => {
       branch: null,
       passedOver: [{ id: SLUG }],
     });
+  });
+
+  test("the live page stores a decision before it renders the reports, and renders none from edited evidence", async () => {
+    const dir = await published();
+    const page = await LivePage.open(dir, { overrides: {}, hasTerminal: true });
+    await page.decideBug({ id: SLUG, choice: "deferred" });
+    expect(JSON.parse(read(dir, "dispositions.json"))[SLUG].disposition).toBe("deferred");
+    expect(read(dir, "BUGS.md")).not.toContain("## Dismissed");
+    await page.catchUp();
+    expect([read(dir, "BUGS.md").includes("## Dismissed"), (await check(dir)).verdict]).toEqual([
+      true,
+      "pass",
+    ]);
+
+    await expect(page.decideBug({ id: "BUG-009", choice: "deferred" })).rejects.toThrow('no bug "BUG-009"');
+    write(dir, { "quality/bugs_manifest.json": replace("HIGH", "LOW") });
+    await page.decideBug({ id: SHIPPING, choice: "deferred" });
+    await page.catchUp();
+    expect((await page.state()).problems).toEqual([
+      expect.stringContaining("Your decisions are stored, but"),
+    ]);
+    expect((await check(dir)).verdict).toBe("fail");
   });
 
   test("a bug that a run never tried, or a dismissed one whose test stops holding, is kept for later runs", async () => {

@@ -217,11 +217,9 @@ describeIf(hasChromium, "chromium", "in a browser", () => {
       "BUG-002": { disposition: "mis-read", via: "browser" },
     });
     expect(stored).not.toContain("Later spaces");
-    expect(JSON.parse(dataIn(ownReport)).bugs.map(({ status }) => status)).toEqual([
-      "accepted",
-      "dismissed",
-      "undecided",
-    ]);
+    await expect
+      .poll(() => JSON.parse(dataIn(ownReport)).bugs.map(({ status }) => status), { timeout: 60_000 })
+      .toEqual(["accepted", "dismissed", "undecided"]);
 
     await page.getByLabel("Select BUG-001").check();
     await press(page, "Make a fix branch");
@@ -231,7 +229,7 @@ describeIf(hasChromium, "chromium", "in a browser", () => {
 
     // A decision is shown before it is stored, so one that is refused must be taken back.
     await press(page, "Close");
-    write(dir, { "quality/BUGS.md": "Edited." });
+    await page.route("**/decide-bug", (route) => route.fulfill({ status: 400, json: { error: "No." } }));
     page.removeAllListeners("console");
     await press(page, "Accept");
     await page.getByText("Your decision on BUG-003 was not stored").waitFor();

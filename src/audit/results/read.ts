@@ -70,6 +70,12 @@ export const knownBugs = (findings: Omit<Findings, "unproven">): Bug[] => [
   ...findings.dormant.map(({ bug }) => bug),
 ];
 
+/** The ids of the public bugs, without the cost of reading their evidence. */
+export const listedIds = (outputDir: string): string[] => [
+  ...(readOptional(outputDir, OUTPUT.manifest, BugsManifest)?.records ?? []).map(({ id }) => id),
+  ...(readOptional(outputDir, OUTPUT.dormant, Dormant) ?? []).map(({ bug }) => bug.id),
+];
+
 const RequirementsManifest = z.object({ records: z.array(Requirement) });
 
 /** Undefined where this audit wrote none, or this clone lacks them. */

@@ -69,7 +69,7 @@ async function act<T>(name: string, body: object): Promise<T> {
   return JSON.parse(await request(name, { method: "POST", body: JSON.stringify(body) }).finally(refresh));
 }
 
-/** Shown at once, because storing it renders every report again. False if it then could not be stored. */
+/** Shown at once, because fetching the results again takes a while. False if it then could not be stored. */
 export async function decideBug(
   decision: { id: string; choice: Disposition; reason?: string },
   look: Partial<ShownBug>,

@@ -2,7 +2,7 @@ import { join, posix } from "node:path";
 import { z } from "zod";
 import type { Lab } from "../proof/lab.ts";
 import type { Artifact } from "../records/audit.ts";
-import { groupBy, unique } from "../records/collections.ts";
+import { groupBy, unique, uniqueBy } from "../records/collections.ts";
 import { bullets, code, prose } from "../records/markdown.ts";
 import { Lead, type Span, type Survey } from "../records/survey.ts";
 import { clip, count, oneLine } from "../records/text.ts";
@@ -55,7 +55,7 @@ export function indexLeads(surveyed: Lead[], analyses: Analysis[]): Leads {
 /** Kinds take turns, so that a noisy linter can't crowd out the others. */
 function shortlist(ranked: Lead[]): string {
   // Siblings in two files have one text.
-  const distinct = [...groupBy(ranked, ({ text }) => text).values()].flatMap((same) => same.slice(0, 1));
+  const distinct = uniqueBy(ranked, ({ text }) => text);
   const turns = [...groupBy(distinct, ({ kind }) => kind).values()].flatMap((leads) => [...leads.entries()]);
   let room = CHARACTERS_PER_PROMPT;
   const lines = turns.sort(([a], [b]) => a - b).map(([, lead]) => describeLead(lead));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { curesAmong } from "../proof/cures.ts";
-import { groupBy } from "../records/collections.ts";
+import { groupBy, uniqueBy } from "../records/collections.ts";
 import type { Audit } from "./context.ts";
 import { asDuplicate, type Claimed, type Finding, holds } from "./finding.ts";
 import { lookalikePairs } from "./lookalikes.ts";
@@ -46,15 +46,13 @@ export async function mergeDuplicates(
     ];
     keepers.set(bug, {
       ...bug,
-      duplicates: [...new Map(duplicates.map((copy) => [copy.fingerprint, copy])).values()],
+      duplicates: uniqueBy(duplicates, ({ fingerprint }) => fingerprint),
     });
   }
 
   // Two readers may also have made the very same report.
-  const seen = new Set<string>();
-  return [...keepers.values(), ...findings.filter((finding) => !holds(finding))].filter(
-    ({ candidate }) => !seen.has(candidate.fingerprint) && seen.add(candidate.fingerprint),
-  );
+  const all = [...keepers.values(), ...findings.filter((finding) => !holds(finding))];
+  return uniqueBy(all, ({ candidate }) => candidate.fingerprint);
 }
 
 function curesStep(

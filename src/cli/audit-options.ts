@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { EFFORTS } from "../records/efforts.ts";
 
 function severity(text: string): string {
   if (!/^(high|medium|low)$/i.test(text)) throw new InvalidArgumentError("Give high, medium or low.");
@@ -7,13 +8,7 @@ function severity(text: string): string {
 
 export const withAuditOptions = (command: Command): Command =>
   command
-    .addOption(
-      new Option("--effort <level>", "how far to go (default: standard)").choices([
-        "quick",
-        "standard",
-        "deep",
-      ]),
-    )
+    .addOption(new Option("--effort <level>", "how far to go (default: standard)").choices(EFFORTS))
     .addOption(new Option("--full-run", "the same as --effort deep").conflicts("effort"))
     .option("--since <ref>", "read only what changed since this ref, and what depends on that")
     .option(

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { EFFORTS } from "../records/efforts.ts";
 import { withAgentOptions } from "./agent-options.ts";
 import { repeatable, withRunOptions } from "./options.ts";
 import type { Response } from "./respond.ts";
@@ -20,7 +21,7 @@ const withMethodOptions = (command: Command): Command =>
   withRunOptions(
     withAgentOptions(
       command
-        .addOption(new Option("--effort <level>", "as for audit").choices(["quick", "standard", "deep"]))
+        .addOption(new Option("--effort <level>", "as for audit").choices(EFFORTS))
         .option("--strategy <list>", "the iterations, as for audit"),
     ),
   );

@@ -1,5 +1,9 @@
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
+/** The first item of each key, in order. */
+export const uniqueBy = <T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] =>
+  [...groupBy(items, keyOf).values()].map(([first]) => first as T);
+
 export const sum = (amounts: readonly number[]): number => amounts.reduce((total, n) => total + n, 0);
 
 /** `Map.groupBy`, which Node 20 lacks. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { EFFORTS } from "./efforts.ts";
 
-export const Effort = z.enum(["quick", "standard", "deep"]);
+export const Effort = z.enum(EFFORTS);
 export type Effort = z.infer<typeof Effort>;
 
 export const Strategy = z.enum(["gap", "unfiltered", "parity", "adversarial"]);

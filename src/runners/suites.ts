@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { unique } from "../records/collections.ts";
+import { unique, uniqueBy } from "../records/collections.ts";
 import { isUnder } from "../workspace/files.ts";
 import { ancestorsOf, type Files } from "./package.ts";
 import type { Runner } from "./runner.ts";
@@ -13,9 +13,7 @@ export interface Suite {
 
 export const suiteId = ({ runner, dir }: Suite): string => (dir ? `${runner.name} in ${dir}` : runner.name);
 
-export const distinctSuites = (suites: Suite[]): Suite[] => [
-  ...new Map(suites.map((suite) => [suiteId(suite), suite])).values(),
-];
+export const distinctSuites = (suites: Suite[]): Suite[] => uniqueBy(suites, suiteId);
 
 /** Knows which runner tests which file. */
 export class SuiteMap {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { Severity } from "../../records/bug.ts";
-import { groupBy } from "../../records/collections.ts";
+import { groupBy, uniqueBy } from "../../records/collections.ts";
 import type { Seed } from "../../records/seed.ts";
 import { clip, oneLine } from "../../records/text.ts";
 import { type Entry, entriesOf, field, normalId } from "./entries.ts";
@@ -119,7 +119,7 @@ function describe(
   return {
     title: oneLine(title).slice(0, 200) || "Untitled",
     severity: Severity.catch("HIGH").parse(severity.toUpperCase()),
-    places: [...groupBy(places, ({ path }) => path).values()].slice(0, 8).flatMap((same) => same.slice(0, 1)),
+    places: uniqueBy(places, ({ path }) => path).slice(0, 8),
     expected: clip(get(/^expected/i, /^documented intent/i, /^spec basis/i) ?? "Not recorded.", LONGEST_TEXT),
     actual: clip(actual, LONGEST_TEXT),
     // The whole report, which the author of a test will want.

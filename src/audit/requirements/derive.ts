@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Checked } from "../../engine/order.ts";
 import type { Quotation } from "../../records/bug.ts";
-import { unique } from "../../records/collections.ts";
+import { unique, uniqueBy } from "../../records/collections.ts";
 import type { Specification } from "../../records/dossier.ts";
 import { fingerprint } from "../../records/hash.ts";
 import { Category, type Draft } from "../../records/requirement.ts";
@@ -123,7 +123,7 @@ function checkAnswer(
     ...library.withoutPrivate(entry),
     unit: unit.id,
   }));
-  const distinct = [...new Map(drafts.map((draft) => [draft.fingerprint, draft])).values()];
+  const distinct = uniqueBy(drafts, (draft) => draft.fingerprint);
   return { value: { drafts: distinct, contracts, inapplicable }, dropped };
 }
 

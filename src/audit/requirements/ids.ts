@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { unique } from "../../records/collections.ts";
+import { unique, uniqueBy } from "../../records/collections.ts";
 import type { Draft, Requirement } from "../../records/requirement.ts";
 import type { Audit } from "../context.ts";
 import type { Area } from "../study.ts";
@@ -34,7 +34,7 @@ export function numberUseCases<T extends { title: string }>(
   area: Area,
   useCases: T[],
 ): (T & { id: string })[] {
-  const distinct = [...new Map(useCases.map((useCase) => [useCase.title, useCase])).values()];
+  const distinct = uniqueBy(useCases, ({ title }) => title);
   const given = numbers(
     audit,
     "use-case-ids",

@@ -1,4 +1,5 @@
 import type { Candidate } from "../../records/bug.ts";
+import { uniqueBy } from "../../records/collections.ts";
 import { blocks, bullets, code, fence } from "../../records/markdown.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { listSome, oneLine } from "../../records/text.ts";
@@ -60,7 +61,7 @@ export function knownIn({ run }: Study, place: Place, candidates: Candidate[]): 
     .filter(({ bug }) => place.files.includes(bug.file))
     .map(({ bug }) => ({ ...bug, location: { path: bug.file, line: bug.line, quote: bug.quote } }));
   const known = [...earlier, ...candidates.filter(({ location }) => contains(place, location))];
-  return [...new Map(known.map((entry) => [entry.fingerprint, entry])).values()];
+  return uniqueBy(known, ({ fingerprint }) => fingerprint);
 }
 
 /** A name that stays the same whatever else is listed. */

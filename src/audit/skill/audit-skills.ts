@@ -1,6 +1,6 @@
 import type { Artifact, UnitReading } from "../../records/audit.ts";
 import type { Bug, Candidate } from "../../records/bug.ts";
-import { unique } from "../../records/collections.ts";
+import { unique, uniqueBy } from "../../records/collections.ts";
 import type { Draft } from "../../records/requirement.ts";
 import type { Match, SkillReport } from "../../records/skill.ts";
 import type { Survey } from "../../records/survey.ts";
@@ -122,8 +122,5 @@ function skillAuditor(
   };
 }
 
-/** The first of each fingerprint. */
-function distinct<T extends { fingerprint: string }>(items: T[]): T[] {
-  const seen = new Set<string>();
-  return items.filter(({ fingerprint }) => !seen.has(fingerprint) && seen.add(fingerprint));
-}
+const distinct = <T extends { fingerprint: string }>(items: T[]): T[] =>
+  uniqueBy(items, ({ fingerprint }) => fingerprint);

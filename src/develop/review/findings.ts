@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Choice } from "../../engine/decision.ts";
-import { groupBy } from "../../records/collections.ts";
+import { groupBy, uniqueBy } from "../../records/collections.ts";
 import type { Documents, Finding } from "../../records/develop.ts";
 import { fingerprint } from "../../records/hash.ts";
 import { bullets, code, prose } from "../../records/markdown.ts";
@@ -45,9 +45,10 @@ export const merged = (findings: Finding[]): Finding[] =>
     .map((alike) => ({
       ...(alike[0] as Finding),
       isMajor: alike.some(({ isMajor }) => isMajor),
-      remarks: [
-        ...new Map(alike.flatMap(({ remarks }) => remarks).map((own) => [own.problem, own])).values(),
-      ],
+      remarks: uniqueBy(
+        alike.flatMap(({ remarks }) => remarks),
+        ({ problem }) => problem,
+      ),
     }))
     .sort((a, b) => Number(b.isMajor) - Number(a.isMajor));
 

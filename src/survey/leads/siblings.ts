@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy, sum, unique } from "../../records/collections.ts";
+import { groupBy, sum, unique, uniqueBy } from "../../records/collections.ts";
 import type { Definition } from "../outline.ts";
 import { brief, briefList, placeOf, type Weighed } from "./source.ts";
 
@@ -70,7 +70,7 @@ export function siblingLeads(all: Operation[]): Weighed[] {
 
 /** A lead in each file concerned, because each may be in another unit. */
 const leadsAt = (places: Operation[], text: string, weight: number): Weighed[] =>
-  [...new Map(places.toReversed().map((place) => [place.path, place])).values()].map(({ path, start }) => ({
+  uniqueBy(places, ({ path }) => path).map(({ path, start }) => ({
     kind: "sibling",
     path,
     line: start,
@@ -88,7 +88,8 @@ function implementations(operations: Operation[]): Weighed[] {
     (operation) => `${posix.extname(operation.path)} ${operation.owner === ""} ${jobOf(operation)}`,
   );
   const shared = [...namesakes.values()]
-    .map((group) => [...new Map(group.map((operation) => [homeOf(operation), operation])).values()])
+    // Of several overloads, the last has the body.
+    .map((group) => uniqueBy(group.toReversed(), homeOf).reverse())
     .filter(({ length }) => length >= 2 && length <= MOST_IMPLEMENTATIONS);
   return [...groupBy(shared, (group) => group.map(homeOf).join("\n")).values()].flatMap((jobs) => {
     const substance = (group: Operation[]): number => Math.min(...group.map(sizeOf));

@@ -70,13 +70,15 @@ export function siblingLeads(all: Operation[]): Weighed[] {
 
 /** A lead in each file concerned, because each may be in another unit. */
 const leadsAt = (places: Operation[], text: string, weight: number): Weighed[] =>
-  uniqueBy(places, ({ path }) => path).map(({ path, start }) => ({
-    kind: "sibling",
-    path,
-    line: start,
-    text,
-    weight,
-  }));
+  uniqueBy(places, ({ path }) => path)
+    .reverse()
+    .map(({ path, start }) => ({
+      kind: "sibling",
+      path,
+      line: start,
+      text,
+      weight,
+    }));
 
 /** Classes, or files, that have several functions of the same names. */
 function implementations(operations: Operation[]): Weighed[] {

@@ -40,6 +40,12 @@ module.exports = {
       from: { path: "^src/.*\\.ts$", pathNot: "^src/workspace/process\\.ts$" },
       to: { path: "^(node:)?child_process$" },
     },
+    {
+      name: "only-the-fleet-needs-its-queue",
+      severity: "error",
+      from: { path: "^src/", pathNot: "^src/(fleet/|cli/fleet\\.ts$)" },
+      to: { path: "^src/fleet/|/(bullmq|ioredis)/" },
+    },
   ],
   options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
 };

@@ -27,8 +27,8 @@ await build({
   minifyWhitespace: true,
   lineLimit: 200,
   define: { __filename: "import.meta.filename" },
-  // It finds its WebAssembly beside its own file.
-  external: ["web-tree-sitter"],
+  // The first finds its WebAssembly beside its own file. The others are an optional install, for `fleet`.
+  external: ["web-tree-sitter", "bullmq", "ioredis"],
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },

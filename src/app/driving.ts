@@ -9,7 +9,7 @@ import { Meter } from "../engine/meter.ts";
 import type { Order, Submitted } from "../engine/order.ts";
 import { unique } from "../records/collections.ts";
 import { badInput, cannotRun } from "../records/failure.ts";
-import { formatAmount, type Usage } from "../records/spending.ts";
+import { type Budget, formatAmount, type Usage } from "../records/spending.ts";
 import { decodeText } from "../records/text.ts";
 import { readInside } from "../workspace/files.ts";
 import { logAttempt, withoutKeys } from "./logs.ts";
@@ -24,6 +24,8 @@ export interface DrivingRequest {
   /** Sleeps until a quota resets. */
   wait?: boolean;
   onProgress?(event: ProgressEvent): void;
+  /** Stands around each call of an agent, for a quota that other machines share. */
+  around?(call: () => Promise<Reply>, expected: (unit: Budget["unit"]) => number): Promise<Reply>;
 }
 
 export interface Driving {
@@ -45,7 +47,7 @@ export async function startDriving(
   forecast: () => string,
 ): Promise<Driving> {
   const { settings } = session.context;
-  const { onProgress } = request;
+  const { onProgress, around = (call) => call() } = request;
   const notify = (text: string): void => onProgress?.({ type: "notice", text });
   const roster = await rosterOf(settings, roles);
   const budget = budgetOf(settings);
@@ -63,7 +65,11 @@ export async function startDriving(
 
   const driver = new Driver({
     agentFor: ({ spec }) => roster.get(roles.includes(spec.role) ? spec.role : (roles[0] ?? "")) as Agent,
-    attempt: (order, agent) => attempt(session, order, agent),
+    attempt: (order, agent) =>
+      around(
+        () => attempt(session, order, agent),
+        (unit) => meter.expected(unit, order.spec.key.kind),
+      ),
     meter,
     budget,
     jobs: settings.jobs,
@@ -80,7 +86,7 @@ export async function startDriving(
   return { driver, drive };
 }
 
-async function checkAgents(
+export async function checkAgents(
   agents: Agent[],
   settings: Settings,
   notify: (text: string) => void,

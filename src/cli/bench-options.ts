@@ -5,7 +5,7 @@ import { repeatable, withRunOptions } from "./options.ts";
 import type { Response } from "./respond.ts";
 
 type Handlers = typeof import("./bench.ts");
-type Lazily = (
+export type Lazily = (
   load: () => Promise<(...args: never[]) => Promise<Response>>,
 ) => (this: Command, ...args: unknown[]) => Promise<void>;
 

@@ -5,6 +5,7 @@ import { withAgentOptions } from "./agent-options.ts";
 import { withAuditOptions } from "./audit-options.ts";
 import { addBench } from "./bench-options.ts";
 import { withDevelopOptions } from "./develop-options.ts";
+import { addFleet } from "./fleet-options.ts";
 import {
   type CommonFlags,
   numberUpTo,
@@ -48,6 +49,7 @@ export function buildProgram(): Command {
     .configureOutput({ outputError: () => {} });
   for (const addGroup of [addAuditing, addDeveloping, addWithoutModel, addAnswering, addSetup, addSkill])
     addGroup(program);
+  addFleet(program.commandsGroup("Many repositories:"), lazily);
   addBench(program.commandsGroup("Measuring:"), lazily);
   return program;
 }

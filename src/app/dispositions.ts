@@ -3,7 +3,7 @@ import { draftResults } from "../audit/results/draft.ts";
 import { exclusively, readRecord } from "../audit/results/folder.ts";
 import { checkFiles } from "../audit/results/integrity.ts";
 import { outOfReach } from "../audit/results/privacy.ts";
-import { knownBugs, listedIds, readResults, resolveId } from "../audit/results/read.ts";
+import { knownBugs, listedIds, readResults, requireRecord, resolveId } from "../audit/results/read.ts";
 import { writeDraft } from "../audit/results/write.ts";
 import type { Results } from "../records/audit.ts";
 import { Disposition } from "../records/bug.ts";
@@ -66,7 +66,7 @@ export const storeDisposition = (
 ): Promise<void> =>
   exclusively(context, () => {
     const { outputDir } = context;
-    const hidden = readRecord(outputDir)?.private ?? [];
+    const hidden = requireRecord(outputDir).private;
     const id = resolveId(decision.id, unique([...listedIds(outputDir), ...hidden]));
     store(outputDir, { ...decision, id }, hidden);
   });

@@ -4,6 +4,7 @@ import type { Search } from "../records/dossier.ts";
 import { renderDossier } from "../report/dossier/files.ts";
 import { earlierIds } from "./bug-ids.ts";
 import { recordBugs } from "./bugs.ts";
+import { standingRulings } from "./dismissals/overruled.ts";
 import { exampleArtifacts } from "./examples.ts";
 import { gapsOf } from "./gaps.ts";
 import type { Gathered } from "./gathered.ts";
@@ -17,12 +18,15 @@ import { unprovenOf } from "./unproven.ts";
 /** Turns all that a run has gathered into what it reports. */
 export async function conclude(study: Study, gathered: Gathered): Promise<AuditResult> {
   const { run, survey, library, leads } = study;
-  const { specification, review, searches, findings, skills } = gathered;
-  const bugs = recordBugs(study, gathered);
+  const { specification, review, searches, skills } = gathered;
+  const overruled = standingRulings({ ...study, read: library.read });
+  const ruledOn = new Set(overruled.map(({ fingerprint }) => fingerprint));
+  const findings = gathered.findings.filter(({ candidate }) => !ruledOn.has(candidate.fingerprint));
+  const bugs = recordBugs(study, { ...gathered, findings });
   const ids = earlierIds(run);
-  const unproven = findings
-    .flatMap((finding) => unprovenOf(finding) ?? [])
-    .map((candidate) => ({ ...candidate, was: ids.get(candidate.fingerprint) }));
+  const unproven = [...findings.flatMap((finding) => unprovenOf(finding) ?? []), ...overruled].map(
+    (candidate) => ({ ...candidate, was: ids.get(candidate.fingerprint) }),
+  );
   const content = {
     bugs,
     contradictions: skills.contradictions,

@@ -34,6 +34,8 @@ export const AuditRun = z.object({
   gather_docs: z.boolean(),
   earlier: z.array(Evidence.omit({ receipt: true })),
   earlier_contradictions: z.array(Bug),
+  /** Candidates that an earlier audit's challenge rejected. */
+  overruled: z.array(Unproven).default([]),
   /** Earlier bugs that a run without seeds keeps for a later one. */
   set_aside: z.array(Evidence.omit({ receipt: true })),
   /** A run without seeds takes only the answers of its own sample, which its later phases and iterations share. */

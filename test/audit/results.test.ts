@@ -269,6 +269,14 @@ describe("dispositions", () => {
     ]);
   });
 
+  test("a quick run does not bring back what an earlier challenge rejected", async () => {
+    const { fingerprint } = result.bugs.find(({ bug }) => bug.id === SLUG).bug;
+    const rejected = candidate({ ...BUGS.slug.report, fingerprint, status: "challenged" });
+    const dir = await published({ bugs: { [SLUG]: null, [SHIPPING]: null }, unproven: [rejected] });
+    const { pass } = await finishAudit(dir, { bugs: [BUGS.slug] });
+    expect(pass.result).toMatchObject({ bugs: [], unproven: [{ fingerprint, status: "challenged" }] });
+  });
+
   test("no decision launders an edit, and no banned pair is written", async () => {
     const dir = await published({
       bugs: { [SLUG]: { disposition: "spec-fix", fix_type: "code" }, [SHIPPING]: { fix_type: "both" } },

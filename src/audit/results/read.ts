@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import {
+  type AuditRecord,
   type AuditRun,
   Dormant,
   type Evidence,
@@ -19,11 +20,16 @@ import { bugNumber } from "../bug-ids.ts";
 import { decided, readDispositions } from "./dispositions.ts";
 import { REMEDY, readLocalRecord, readOptional, readOutput, readRecord } from "./folder.ts";
 
-/** The results as they were written, and the private ones if this clone has them. No store is needed. */
-export function readResults(outputDir: string): Results {
+export function requireRecord(outputDir: string): AuditRecord {
   const stored = readRecord(outputDir);
   if (!stored || !(OUTPUT.manifest in stored.files))
     throw badInput(`${outputDir} holds no audit results yet. Run \`proofbook audit\` first.`);
+  return stored;
+}
+
+/** The results as they were written, and the private ones if this clone has them. No store is needed. */
+export function readResults(outputDir: string): Results {
+  const stored = requireRecord(outputDir);
   const { unproven, files, dispositions: _hash, artifacts: _artifacts, seal: _seal, ...record } = stored;
   const local = readLocalRecord(outputDir);
   const own = local?.run === record.run.id ? local : undefined;
@@ -43,19 +49,21 @@ export const readDecidedResults = (outputDir: string): Results =>
 /** What a new run starts from. Dismissed bugs are among them, so that a new report of one is merged into it. */
 export function inheritance(
   outputDir: string,
-): Pick<AuditRun, "earlier" | "earlier_contradictions" | "highest_bug_number"> {
+): Pick<AuditRun, "earlier" | "earlier_contradictions" | "overruled" | "highest_bug_number"> {
   const dispositions = readDispositions(outputDir);
   const { bugs, dormant, contradictions } = decided(readFindings(outputDir), dispositions);
+  const [record, local] = [readRecord(outputDir), readLocalRecord(outputDir)];
+  const unproven = [record, local?.run === record?.run.id ? local : undefined].flatMap(
+    (part) => part?.unproven ?? [],
+  );
   // No new bug may take an id that a decision is about.
-  const numbers = [
-    readRecord(outputDir)?.highest_bug_number ?? 0,
-    ...Object.keys(dispositions).map(bugNumber),
-  ];
+  const numbers = [record?.highest_bug_number ?? 0, ...Object.keys(dispositions).map(bugNumber)];
   return {
     earlier: [...bugs, ...dormant]
       .filter(({ bug }) => !isClosed(bug))
       .map(({ bug, claim }) => ({ bug, claim })),
     earlier_contradictions: contradictions,
+    overruled: unproven.filter(({ status }) => status === "challenged"),
     highest_bug_number: Math.max(...numbers),
   };
 }

@@ -8,7 +8,11 @@ import { badInput } from "../records/failure.ts";
 import { type Attempted, runCase, type TrialRequest } from "./bench-run.ts";
 import { planFor } from "./plan.ts";
 
-export interface CycleRequest extends TrialRequest {
+export interface CycleRequest extends Omit<TrialRequest, "label"> {
+  /** Names the runs of the half that this starts. A run that already has the label is taken as it is. */
+  label?: string;
+  /** Starts the second half with the baseline's answers. */
+  extend?: boolean;
   casesDir: string;
   metricsDir: string;
   lever?: string;
@@ -38,16 +42,17 @@ export async function advanceCycle(name: string, request: CycleRequest): Promise
     if (names.some((unmeasured) => !before.measured[unmeasured]))
       throw badInput(`The baseline is not finished. Undo the change, and run this without --pulled first.`);
     const method = { effort: effort ?? before.effort, strategy: strategy ?? before.strategy };
-    cycle.after = { change: pulled, ...method, measured: {} };
+    const label = request.label ?? labelOf(cycle, "after");
+    cycle.after = { label, change: pulled, extends: request.extend ?? false, ...method, measured: {} };
   }
   saveCycle(metricsDir, cycle);
 
   const side = cycle.after ?? before;
-  const label = `${name}-${Date.parse(cycle.started_at)}-${cycle.after ? "after" : "before"}`;
+  const method = { label: side.label, effort: side.effort, strategy: side.strategy };
+  const extended = cycle.after?.extends ? before : undefined;
   const open: Attempted[] = [];
   for (const caseName of names.filter((unmeasured) => !side.measured[unmeasured])) {
-    const method = { effort: side.effort, strategy: side.strategy };
-    const attempted = await runCase(readCase(casesDir, caseName), label, { ...request, ...method });
+    const attempted = await runCase(readCase(casesDir, caseName), { ...request, ...method }, extended);
     if (!attempted.score) {
       open.push(attempted);
       continue;
@@ -65,6 +70,9 @@ export async function advanceCycle(name: string, request: CycleRequest): Promise
   return { cycle, open, outcome };
 }
 
+const labelOf = ({ name, started_at }: Pick<Cycle, "name" | "started_at">, half: string): string =>
+  `${name}-${Date.parse(started_at)}-${half}`;
+
 function startCycle(name: string, request: CycleRequest): Cycle {
   const { casesDir, lever, target, against, effort, strategy, noiseFloor } = request;
   if (!lever || !target)
@@ -75,13 +83,13 @@ function startCycle(name: string, request: CycleRequest): Cycle {
   if (setAside)
     throw badInput(`${setAside.name} is set aside, so no cycle may tune on it. Choose another case.`);
   const checked = others ?? readCases(casesDir).filter((bench) => !bench.setAside);
+  const start = { name, started_at: new Date().toISOString() };
   return {
-    name,
-    started_at: new Date().toISOString(),
+    ...start,
     lever,
     target: aimedAt.name,
     others: unique(checked.map((bench) => bench.name)).filter((other) => other !== aimedAt.name),
     noise_floor: noiseFloor,
-    before: { effort, strategy, measured: {} },
+    before: { label: request.label ?? labelOf(start, "before"), effort, strategy, measured: {} },
   };
 }

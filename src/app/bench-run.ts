@@ -9,9 +9,12 @@ import { control } from "./bench-control.ts";
 import type { PlanRequest } from "./plan.ts";
 import type { Driven } from "./status.ts";
 
-export interface TrialRequest extends BenchRequest, Pick<PlanRequest, "effort" | "strategy"> {
+export interface Method extends Pick<PlanRequest, "effort" | "strategy"> {
+  label: string;
   control?: "plain";
 }
+
+export type TrialRequest = BenchRequest & Method;
 
 /** One case, under one method. */
 export interface Attempted {
@@ -23,16 +26,22 @@ export interface Attempted {
   score?: Score;
 }
 
-/** Audits a copy of a case's old release, and scores it once that is done. The same label resumes. */
-export async function runCase(bench: Case, label: string, request: TrialRequest): Promise<Attempted> {
-  // Each method has its own copy, so that none reuses another's answers.
-  const method = request.control ?? [request.effort, request.strategy];
-  const copy = fingerprint([bench.package, bench.buggy, method]).slice(0, 8);
-  const dir = join(benchHome(), "runs", `${requireName(label, "label")}-${copy}`, bench.name);
+/** Each method has its own copy of a case, so that none reuses another's answers unasked. */
+export function folderOf(bench: Case, { label, control, effort, strategy }: Method): string {
+  const copy = fingerprint([bench.package, bench.buggy, control ?? [effort, strategy]]).slice(0, 8);
+  return join(benchHome(), "runs", `${requireName(label, "label")}-${copy}`, bench.name);
+}
+
+/**
+ * Audits a copy of a case's old release, and scores it once that is done. The same label resumes.
+ * With `extended`, the copy starts with that method's results, and pays only for the orders that are new.
+ */
+export async function runCase(bench: Case, request: TrialRequest, extended?: Method): Promise<Attempted> {
+  const dir = folderOf(bench, request);
   const referee = await openReferee(bench, request);
   // Before anything is spent.
   await showing(request, "Running the oracles", () => requireSoundOracles(referee));
-  await copyToAudit(bench, await fetchReleases(bench), dir);
+  await copyToAudit(bench, extended ? folderOf(bench, extended) : (await fetchReleases(bench)).old, dir);
   const standing: Driven<unknown> = await (request.control ? control : audit)(dir, request);
   if (standing.status.state !== "done") return { bench, dir, standing };
   return { bench, dir, standing, score: await scoreFolder(bench, dir, request) };

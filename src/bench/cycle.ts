@@ -18,6 +18,7 @@ export type Measured = z.infer<typeof Measured>;
 
 /** The runs on one side of the lever. A score is kept once it is made, because the program then changes. */
 const Side = z.object({
+  label: z.string(),
   effort: Effort.optional(),
   strategy: z.string().optional(),
   measured: z.record(Name, Measured),
@@ -35,7 +36,8 @@ export const Cycle = z.object({
   others: z.array(Name),
   noise_floor: z.number().optional(),
   before: Side,
-  after: Side.extend({ change: z.string() }).optional(),
+  /** If it `extends` the baseline, it started with the baseline's answers. */
+  after: Side.extend({ change: z.string(), extends: z.boolean() }).optional(),
 });
 export type Cycle = z.infer<typeof Cycle>;
 

@@ -64,6 +64,8 @@ export function addBench(program: Command, lazily: Lazily): void {
       .option("--against <case>", "one that it must not hurt; repeatable (default: all)", repeatable(String))
       .option("--noise-floor <share>", "a change this small means nothing (default: 0.05)", share)
       .option("--pulled <summary>", "the change is made: measure again")
+      .option("--extend", "with --pulled: keep the baseline's answers, and pay only for new orders")
+      .option("--label <name>", "name this half's runs, or take those that have the name")
       .option(...METRICS_OPTION),
   );
   verb("charts", "draw the charts of all cycles", "chartsCommand")

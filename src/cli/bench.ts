@@ -78,7 +78,7 @@ export async function runCommand(
   const attempts: Attempted[] = [];
   await requesting(flags, async (request) => {
     for (const bench of cases)
-      attempts.push(await runCase(bench, label, { ...request, control, effort, strategy, onStop }));
+      attempts.push(await runCase(bench, { ...request, label, control, effort, strategy, onStop }));
   });
   const scores = attempts.flatMap(({ score }) => score ?? []);
   const isDone = scores.length === attempts.length;
@@ -109,11 +109,11 @@ export async function cycleCommand(
   name: string,
   flags: BenchFlags & Omit<CycleRequest, "casesDir" | "metricsDir" | "overrides"> & { metrics: string },
 ): Promise<Response> {
-  const { lever, target, against, noiseFloor, pulled, effort, strategy } = flags;
+  const { lever, target, against, noiseFloor, pulled, extend, label, effort, strategy } = flags;
   const { cycle, open, outcome } = await requesting(flags, (request) =>
     advanceCycle(name, {
       ...request,
-      ...{ lever, target, against, noiseFloor, pulled, effort, strategy },
+      ...{ lever, target, against, noiseFloor, pulled, extend, label, effort, strategy },
       casesDir: flags.cases,
       metricsDir: flags.metrics,
       onStop: exitOnStop("proofbook bench cycle", flags),

@@ -8,6 +8,7 @@ import { runCase } from "../../src/app/bench-run.ts";
 import { openSession } from "../../src/app/open-session.ts";
 import { exec } from "../../src/app/orders.ts";
 import { readCase } from "../../src/bench/case.ts";
+import { readCycle } from "../../src/bench/cycle.ts";
 import { fetchReleases } from "../../src/bench/releases.ts";
 import { proofbook } from "../support/cli.ts";
 import { hasSandbox, sandbox } from "../support/needs.ts";
@@ -50,12 +51,12 @@ test("a fix commit's own test becomes the oracle, and an oracle that can't fail 
   expect(await (await openReferee(idle, request)).faultyOracles()).toEqual([
     "idle passes on the old release",
   ]);
-  await expect(runCase(idle, "first", request)).rejects.toThrow("can't be scored");
+  await expect(runCase(idle, { ...request, label: "first" })).rejects.toThrow("can't be scored");
 });
 
 test("the control gets one order, sees no answer, and is scored by what its tests and fixes do", async () => {
   const bench = readCase(casesDir, "shop");
-  const { dir, standing } = await runCase(bench, "first", { ...request, control: "plain" });
+  const { dir, standing } = await runCase(bench, { ...request, label: "first", control: "plain" });
   const [order, ...others] = standing.status.orders;
   expect([order.kind, others]).toEqual(["plain", []]);
   expect(git(dir, "rev-list", "--all", "--count").trim()).toBe("1");
@@ -75,7 +76,7 @@ test("the control gets one order, sees no answer, and is scored by what its test
   const bugs = ["B1", "B2", "invented"].map((claim) => ({ claim, title: claim, file: "src/cart.js" }));
   expect((await submitAnswer(dir, order, { bugs })).accepted).toBe(true);
 
-  const { score } = await runCase(bench, "first", { ...request, control: "plain" });
+  const { score } = await runCase(bench, { ...request, label: "first", control: "plain" });
   expect(score.total).toMatchObject({ reported: 3, proven: 3, confirmed: 1, known_found: 1, tokens: null });
   expect(score.candidates).toBe(4);
   expect(score.known.map(({ found_by }) => found_by)).toEqual(["B2", null]);
@@ -136,4 +137,12 @@ test("a cycle measures, waits for the lever, measures again, and counts a privat
     regression_check: { status: "skipped", noise_floor_threshold: 0.05 },
   });
   expect(read("lever_benchmark_heatmap.svg")).toMatch(/1 &#60;care&#62;.*\+50%/s);
+
+  // The next cycle takes those runs as its baseline, and pays only for what its lever adds.
+  const next = (more) => advanceCycle("two", { ...request, casesDir, metricsDir, ...more });
+  const { label } = readCycle(metricsDir, "one").after;
+  expect((await next({ lever: "gap", target: "shop", label })).open).toEqual([]);
+  const [extended] = (await next({ pulled: "Read again", strategy: "gap", extend: true })).open;
+  expect(extended.dir).not.toBe(dir);
+  expect(new Set(extended.standing.status.orders.map(({ kind }) => kind))).toEqual(new Set(["gap"]));
 });

@@ -1,4 +1,5 @@
 import type { Quotation } from "./bug.ts";
+import { cached } from "./collections.ts";
 import { clip } from "./text.ts";
 
 /** How far off a line number may be before it counts as invented. */
@@ -6,6 +7,28 @@ const SLACK = 3;
 const SHORTEST_QUOTE = 3;
 
 const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+/** A text as one line, with where each of its own lines starts in that. */
+interface Flattened {
+  lines: string[];
+  starts: number[];
+  flat: string;
+}
+
+/** Every pass checks every stored quote again, and most share their file with others. */
+const flattened = new Map<string, Flattened>();
+const FILES_KEPT = 200;
+
+function flatten(text: string): Flattened {
+  const lines = text.split("\n").map(squeeze);
+  const starts: number[] = [];
+  let flat = "";
+  for (const content of lines) {
+    starts.push(flat.length);
+    if (content) flat += `${content} `;
+  }
+  return { lines, starts, flat };
+}
 
 /**
  * Finds a quotation in its file, whatever the spacing and line breaks, and returns it with its true line.
@@ -22,13 +45,8 @@ export function locate(
   if (quote.length < SHORTEST_QUOTE)
     return { problem: `the quote from ${path} is too short to identify a place` };
 
-  const lines = text.split("\n").map(squeeze);
-  const starts: number[] = [];
-  let flat = "";
-  for (const content of lines) {
-    starts.push(flat.length);
-    if (content) flat += `${content} `;
-  }
+  if (flattened.size > FILES_KEPT) flattened.clear();
+  const { lines, starts, flat } = cached(flattened, text, () => flatten(text));
   const found: number[] = [];
   for (let at = flat.indexOf(quote), row = 0; at >= 0; at = flat.indexOf(quote, at + 1)) {
     while ((starts[row + 1] ?? Infinity) <= at) row++;

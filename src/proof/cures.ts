@@ -1,5 +1,6 @@
+import { evenBatches } from "../records/collections.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
-import { applyPatch } from "../workspace/patches.ts";
+import { applyPatch, poolPatches } from "../workspace/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import type { Lab } from "./lab.ts";
 import { runTests } from "./named-tests.ts";
@@ -23,29 +24,22 @@ export async function curesAmong(
     );
   };
 
+  const pooling = (some: string[]): ReturnType<typeof poolPatches<string>> =>
+    poolPatches(lab.snapshots, red.tree, some, (fix) => fix);
   const curing = new Set<string>();
-  for (let left = fixes; left.length > 0; ) {
-    const { tree, pooled, conflicting } = await pool(lab, red.tree, left);
-    if (pooled.length === 0) break;
-    if (await isGreen(tree)) {
-      for (const fix of pooled)
-        if (pooled.length === 1 || (await isGreen((await pool(lab, red.tree, [fix])).tree))) curing.add(fix);
+  const takeApart = async (green: string[]): Promise<void> => {
+    if (green.length === 1) curing.add(green[0] as string);
+    else {
+      // Halving pays only in a large pool.
+      for (const part of evenBatches(green, green.length > 4 ? Math.ceil(green.length / 2) : 1))
+        if (await isGreen((await pooling(part)).tree)) await takeApart(part);
     }
+  };
+  for (let left = fixes; left.length > 0; ) {
+    const { tree, pool, conflicting } = await pooling(left);
+    if (pool.length === 0) break;
+    if (await isGreen(tree)) await takeApart(pool);
     left = conflicting;
   }
   return fixes.map((fix) => curing.has(fix));
-}
-
-async function pool(
-  { snapshots }: Lab,
-  base: Tree,
-  fixes: string[],
-): Promise<{ tree: Tree; pooled: string[]; conflicting: string[] }> {
-  const result = { tree: base, pooled: [] as string[], conflicting: [] as string[] };
-  for (const fix of fixes) {
-    const applied = await applyPatch(snapshots, result.tree, fix);
-    if ("tree" in applied) result.tree = applied.tree;
-    result["tree" in applied ? "pooled" : "conflicting"].push(fix);
-  }
-  return result;
 }

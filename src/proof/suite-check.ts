@@ -7,7 +7,7 @@ import { distinctSuites, type Suite, suiteId } from "../runners/suites.ts";
 import { isRunnerConfig } from "../survey/roles.ts";
 import { ServiceDown } from "../workspace/endpoints.ts";
 import { isUnder } from "../workspace/files.ts";
-import { applyPatch } from "../workspace/patches.ts";
+import { poolPatches } from "../workspace/patches.ts";
 import { exists, type Tree } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import type { Lab, Selection } from "./lab.ts";
@@ -48,6 +48,7 @@ export class SuiteChecker {
   private readonly baselines = new Map<string, Promise<TestRun | { problem: string }>>();
   private readonly flaky = new Set<string>();
   private readonly steady = new Set<string>();
+  private testFiles?: Promise<string[]>;
 
   constructor(private readonly lab: Lab) {}
 
@@ -102,14 +103,9 @@ export class SuiteChecker {
   /** The suites that could notice a change to these files. */
   async suitesAffectedBy(changed: string[]): Promise<Suite[]> {
     const { base, snapshots } = this.lab;
+    const testSide = await this.testSide();
     return this.lab.withBench(async (bench) => {
       const map = await bench.suitesAt(base);
-      // A package may have no tests but inline ones.
-      const isMixed = (path: string): boolean =>
-        this.lab.settings.runners.some(({ mixedFiles }) => mixedFiles?.match.test(path));
-      const testSide = map.files.paths.filter(
-        (path) => sideOf(snapshots.project, path) === "tests" || isMixed(path),
-      );
       const own = changed.flatMap((path) => map.suiteFor(path) ?? []);
       // A package deep inside a test folder is a fixture of that folder's suite.
       const isFixture = ({ dir }: Suite): boolean =>
@@ -125,11 +121,25 @@ export class SuiteChecker {
     return cached(this.baselines, suiteId(suite), () => this.run(this.lab.base, { suite }));
   }
 
+  /** The base's files that may hold tests. A package may have none but inline ones. */
+  private testSide(): Promise<string[]> {
+    const { base, snapshots, settings } = this.lab;
+    const mayHoldTests = (path: string): boolean =>
+      sideOf(snapshots.project, path) === "tests" ||
+      settings.runners.some(({ mixedFiles }) => mixedFiles?.match.test(path));
+    this.testFiles ??= snapshots.paths(base).then((paths) => paths.filter(mayHoldTests));
+    return this.testFiles;
+  }
+
   private async checkAll(members: Member[]): Promise<Map<Member, SuiteCheck>> {
+    const { snapshots, base } = this.lab;
     const results = new Map<Member, SuiteCheck>();
     const settle = async (group: Member[]): Promise<void> => {
       if (group.length === 0) return;
-      const { tree, pool, conflicting } = await this.merge(group);
+      const { tree, pool, conflicting } = await poolPatches(snapshots, base, group, ({ patch }) => patch, {
+        folder: "",
+        merge: true,
+      });
       const settlePool = async (): Promise<void> => {
         const result = await this.checkPool(tree, pool).catch((error): SuiteCheck => {
           if (error instanceof ServiceDown)
@@ -146,26 +156,20 @@ export class SuiteChecker {
     return results;
   }
 
-  private async merge(group: Member[]): Promise<{ tree: Tree; pool: Member[]; conflicting: Member[] }> {
-    const merged = { tree: this.lab.base, pool: [] as Member[], conflicting: [] as Member[] };
-    for (const member of group) {
-      const applied = await applyPatch(this.lab.snapshots, merged.tree, member.patch, {
-        folder: "",
-        merge: true,
-      });
-      if ("tree" in applied) merged.tree = applied.tree;
-      merged["tree" in applied ? "pool" : "conflicting"].push(member);
-    }
-    return merged;
-  }
-
   private async checkPool(tree: Tree, pool: Member[]): Promise<SuiteCheck> {
     const result = unchecked(pool);
     const changed = unique(pool.flatMap((member) => member.changed));
     const notRun: string[] = [];
     const failingAlready: string[] = [];
     for (const suite of await this.suitesAffectedBy(changed)) {
-      const [baseline, run] = await Promise.all([this.baseline(suite), this.run(tree, { suite })]);
+      const baselining = this.baseline(suite);
+      // Without tests the baseline is quick, and shows that a run of all the pool's own tests would add nothing.
+      const early = (await this.testSide()).length === 0 ? await baselining : undefined;
+      const isPointless = early && ("problem" in early || passedIn(early).length === 0);
+      const [baseline, run] = await Promise.all([
+        baselining,
+        isPointless ? early : this.run(tree, { suite }),
+      ]);
       if ("problem" in baseline || "problem" in run || baseline.timedOut) {
         const problem =
           "problem" in baseline

@@ -9,16 +9,19 @@ import { type Entry, exists, type Snapshots, type Tree } from "./snapshots.ts";
 
 export type Applied = { tree: Tree } | { conflict: string };
 
-/**
- * Applies a patch to a tree. Git refuses paths that leave the tree or enter `.git`.
- * Paths are taken from `folder`, unless they plainly start at the repository's root.
- * With `merge`, other changes may have come between the patch's own lines and their context.
- */
+interface ApplyOptions {
+  /** Where paths start, unless they plainly start at the repository's root. */
+  folder?: string;
+  /** Other changes may have come between the patch's own lines and their context. */
+  merge?: boolean;
+}
+
+/** Applies a patch to a tree. Git refuses paths that leave the tree or enter `.git`. */
 export async function applyPatch(
   snapshots: Snapshots,
   tree: Tree,
   patch: string | Buffer,
-  { folder = snapshots.project.prefix, merge = false } = {},
+  { folder = snapshots.project.prefix, merge = false }: ApplyOptions = {},
 ): Promise<Applied> {
   const input = asGitWroteIt(Buffer.from(patch));
   if (input.toString().trim() === "") return { tree };
@@ -48,6 +51,39 @@ export async function applyPatch(
   });
   if (conflict !== undefined) return { conflict };
   return { tree: isExact ? result : await withOwnLineEndings(snapshots, tree, result) };
+}
+
+/** Applies as many of the patches as fit together. Those left over conflict with one that was applied, or with the tree. */
+export async function poolPatches<T>(
+  snapshots: Snapshots,
+  base: Tree,
+  items: T[],
+  patchOf: (item: T) => string,
+  options?: ApplyOptions,
+): Promise<{ tree: Tree; pool: T[]; conflicting: T[] }> {
+  let tree = base;
+  const applied = new Set<T>();
+  const apply = async (some: T[]): Promise<void> => {
+    const result = await applyPatch(snapshots, tree, some.map(patchOf).join(""), options);
+    if (!("tree" in result)) return;
+    tree = result.tree;
+    for (const item of some) applied.add(item);
+  };
+  // Patches to different files can't get in each other's way, so one call of git takes them all.
+  const touched = new Set<string>();
+  const apart = items.filter((item) => {
+    const headers = patchOf(item).match(/^diff --git .*/gm) ?? [];
+    const isApart = headers.length > 0 && !headers.some((header) => touched.has(header));
+    for (const header of headers) touched.add(header);
+    return isApart;
+  });
+  if (apart.length > 1) await apply(apart);
+  for (const item of items) if (!applied.has(item)) await apply([item]);
+  return {
+    tree,
+    pool: items.filter((item) => applied.has(item)),
+    conflicting: items.filter((item) => !applied.has(item)),
+  };
 }
 
 /** The files that a patch creates, from the repository's root. */

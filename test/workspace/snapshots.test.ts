@@ -2,10 +2,11 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
+import { poolPatches } from "../../src/workspace/patches.ts";
 import { WorkspacePool } from "../../src/workspace/pool.ts";
 import { describeSnapshot, restoreSnapshot } from "../../src/workspace/restore.ts";
 import { findSupplies } from "../../src/workspace/supplies.ts";
-import { commit, git, makeProject, tempFolder, write } from "../support/project.ts";
+import { commit, git, makePatches, makeProject, tempFolder, write } from "../support/project.ts";
 
 const snapshotsOf = async (dir) => (await openContext(dir, {})).snapshots;
 const stateOf = (dir) =>
@@ -95,4 +96,30 @@ test("eight borrowers at once each get a workspace, and a used one comes back cl
   const first = await Promise.all(Array.from({ length: 8 }, () => pool.borrow(use)));
   expect(new Set(first.map(({ folder }) => folder)).size).toBeGreaterThan(1);
   expect([...first, await pool.borrow(use)].map(({ seen }) => seen)).toEqual(Array(9).fill(["a\n", false]));
+});
+
+test("a pool takes the patches that fit, whether or not they share a file", async () => {
+  const lines = Array.from({ length: 20 }, (_, at) => `line ${at}\n`).join("");
+  const dir = makeProject({ "a.txt": lines, "b.txt": lines, "c.txt": lines });
+  const snapshots = await snapshotsOf(dir);
+  const base = await snapshots.take();
+  const edit = (path, line, text) =>
+    readFileSync(makePatches(dir, { [path]: lines.replace(`line ${line}\n`, `${text}\n`) })[0], "utf8");
+  const [first, rival, further, other] = [
+    edit("a.txt", 1, "first"),
+    edit("a.txt", 1, "rival"),
+    edit("a.txt", 18, "further"),
+    edit("b.txt", 1, "other"),
+  ];
+  const stale = edit("c.txt", 1, "stale").replace("-line 1", "-never there");
+  for (const misfits of [[rival], [rival, stale]]) {
+    const patches = [first, ...misfits, further, other];
+    const { tree, pool, conflicting } = await poolPatches(snapshots, base, patches, (patch) => patch);
+    expect([pool, conflicting]).toEqual([[first, further, other], misfits]);
+    expect((await snapshots.diff(base, tree, "")).match(/^\+\w+/gm)).toEqual([
+      "+first",
+      "+further",
+      "+other",
+    ]);
+  }
 });

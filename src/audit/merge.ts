@@ -62,6 +62,7 @@ function curesStep(
   other: Claimed,
 ): Promise<boolean[]> {
   const fixes = fixers.map(({ claim }) => claim.fix ?? "");
+  const green = other.trial.executions.find(({ phase }) => phase === "green");
   return audit.engine.step({
     key: {
       kind: "cures",
@@ -72,6 +73,7 @@ function curesStep(
     title: "Looking for duplicates",
     schema: z.array(z.boolean()),
     runsTests: true,
-    work: async () => curesAmong(await audit.lab(), fixes, other.claim, other.trial.tests),
+    work: async () =>
+      curesAmong(await audit.lab(), fixes, other.claim, other.trial.tests, green?.duration_ms),
   });
 }

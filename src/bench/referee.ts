@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Store } from "../engine/store.ts";
-import { curesAmong } from "../proof/cures.ts";
+import { curesAmong, patienceWith } from "../proof/cures.ts";
 import type { Lab } from "../proof/lab.ts";
 import { runTests } from "../proof/named-tests.ts";
 import { sideOf } from "../proof/sides.ts";
@@ -30,6 +30,8 @@ const ORACLE_DEADLINE_MS = 30_000;
 /** Answers every question of a score by running code, in the sandbox. Answers are stored, so scoring resumes. */
 export class Referee {
   private readonly trees = new Map<string, Promise<Tree | undefined>>();
+  /** How long each test took on the later release. */
+  private readonly healthyMs = new Map<string, number>();
 
   constructor(
     readonly bench: Case,
@@ -64,8 +66,12 @@ export class Referee {
       const red = await this.patched(claim.test);
       const green = await applyPatch(this.later.snapshots, await this.laterWithOldTests(), claim.test);
       if (!red || "conflict" in green) return false;
-      const isGreen = (): Promise<Passed> => testsPass(this.later, green.tree, tests);
-      return (await isGreen()) && !(await testsPass(this.old, red, tests)) && isGreen();
+      const first = await runTests(this.later, green.tree, tests);
+      const passed = passedIn(this.later, first);
+      if (!passed || "problem" in first) return passed;
+      this.healthyMs.set(claim.test, first.run.durationMs);
+      const onOld = await runTests(this.old, red, tests, patienceWith(claim, first.run.durationMs));
+      return !passedIn(this.old, onOld) && testsPass(this.later, green.tree, tests);
     });
   }
 
@@ -73,7 +79,14 @@ export class Referee {
   async curedBy({ claim, tests }: Tested, fixes: string[]): Promise<boolean[]> {
     const [name, schema] = [this.nameOf(["cured", claim.test, tests, fixes]), z.array(z.boolean())];
     const stored = this.store.read(name, schema);
-    return stored ?? this.store.settle(name, schema, await curesAmong(this.old, fixes, claim, tests));
+    return (
+      stored ??
+      this.store.settle(
+        name,
+        schema,
+        await curesAmong(this.old, fixes, claim, tests, this.healthyMs.get(claim.test)),
+      )
+    );
   }
 
   private async oraclePasses({ oracle }: KnownBug, lab: Lab, tree: Tree): Promise<boolean> {
@@ -122,8 +135,10 @@ export class Referee {
   }
 }
 
-async function testsPass(lab: Lab, tree: Tree, tests: Trial["tests"]): Promise<Passed> {
-  const run = await runTests(lab, tree, tests);
+const testsPass = async (lab: Lab, tree: Tree, tests: Trial["tests"]): Promise<Passed> =>
+  passedIn(lab, await runTests(lab, tree, tests));
+
+function passedIn(lab: Lab, run: Awaited<ReturnType<typeof runTests>>): Passed {
   // A runner that can't start says nothing about a bug, and must not be scored as a miss.
   if ("problem" in run) throw cannotRun(`In ${lab.snapshots.project.dir}, ${run.problem}`);
   if (run.run.timedOut) return undefined;

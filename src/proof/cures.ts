@@ -4,6 +4,11 @@ import { applyPatch, poolPatches } from "../workspace/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import type { Lab } from "./lab.ts";
 import { runTests } from "./named-tests.ts";
+import { hangDeadline } from "./proceedings.ts";
+
+/** A hang that is not cured would cost each run the whole deadline. `healthyMs` is how long its green run takes. */
+export const patienceWith = ({ symptom }: StoredClaim, healthyMs?: number): number | undefined =>
+  symptom === "hang" && healthyMs !== undefined ? hangDeadline(healthyMs) : undefined;
 
 /**
  * Which of some fixes turn another bug's tests green, each by itself. Few do, so the fixes that fit together
@@ -14,11 +19,13 @@ export async function curesAmong(
   fixes: string[],
   other: StoredClaim,
   tests: Trial["tests"],
+  healthyMs?: number,
 ): Promise<boolean[]> {
   const red = await applyPatch(lab.snapshots, lab.base, other.test);
   if ("conflict" in red) return fixes.map(() => false);
+
   const isGreen = async (tree: Tree): Promise<boolean> => {
-    const run = await runTests(lab, tree, tests);
+    const run = await runTests(lab, tree, tests, patienceWith(other, healthyMs));
     return (
       "outcomes" in run && run.outcomes.length > 0 && run.outcomes.every(({ status }) => status === "passed")
     );

@@ -15,11 +15,13 @@ export async function runTests(
   lab: Lab,
   tree: Tree,
   tests: Trial["tests"],
+  withinMs?: number,
 ): Promise<NamedRun | { problem: string }> {
   const run = await runFiles(
     lab,
     tree,
     tests.map(({ file }) => file),
+    withinMs,
   );
   if ("problem" in run) return run;
   const outcomes = tests.map(({ file, name }) => {

@@ -24,6 +24,9 @@ export class Ruling extends Error {
 const PATIENCE = 5;
 const SHORTEST_HANG_MS = 5000;
 
+/** How long a test must run to count as hanging, given how long it takes with its fix. */
+export const hangDeadline = (healthyMs: number): number => Math.max(SHORTEST_HANG_MS, PATIENCE * healthyMs);
+
 /** The runs of one trial, and the record of them. */
 export class Proceedings {
   isFeature = false;
@@ -77,9 +80,7 @@ export class Proceedings {
   async run(phase: Execution["phase"], tree: Tree): Promise<TestRun> {
     const healthy = this.executions.find((execution) => execution.phase === "green")?.duration_ms;
     const expectsHang = this.claim.symptom === "hang" && phase.startsWith("red") && healthy !== undefined;
-    const deadlineMs = expectsHang
-      ? Math.min(this.deadlineMs, Math.max(SHORTEST_HANG_MS, PATIENCE * healthy))
-      : this.deadlineMs;
+    const deadlineMs = expectsHang ? Math.min(this.deadlineMs, hangDeadline(healthy)) : this.deadlineMs;
     const run = await this.bench.run(tree, this.selections, deadlineMs);
     const output = run.timedOut
       ? `${run.output}\n(stopped after ${Math.round(deadlineMs / 1000)} s)`

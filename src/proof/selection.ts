@@ -30,13 +30,18 @@ export function deadlineFor({ settings }: Lab, selections: Selection[]): number 
 }
 
 /** Runs some test files once on a tree, unless one of their runners can't run. */
-export function runFiles(lab: Lab, tree: Tree, files: string[]): Promise<TestRun | { problem: string }> {
+export function runFiles(
+  lab: Lab,
+  tree: Tree,
+  files: string[],
+  withinMs = Infinity,
+): Promise<TestRun | { problem: string }> {
   return lab.withBench(async (bench) => {
     const selections = selectFiles(await bench.suitesAt(tree), files);
     for (const { suite } of selections) {
       const probe = await bench.probe(suite);
       if ("problem" in probe) return probe;
     }
-    return bench.run(tree, selections, deadlineFor(lab, selections));
+    return bench.run(tree, selections, Math.min(withinMs, deadlineFor(lab, selections)));
   });
 }

@@ -22,7 +22,11 @@ export async function checkSuite(
     if (trial.outcome !== "red-then-green") continue;
     const claim = "red" in given ? given : await applyClaim(lab.snapshots, lab.base, given);
     if ("red" in claim && claim.green)
-      contenders.set(at, { claim: { ...claim, green: claim.green }, revisedTests: trial.revised_tests });
+      contenders.set(at, {
+        claim: { ...claim, green: claim.green },
+        revisedTests: trial.revised_tests,
+        testFiles: trial.tests.map(({ file }) => file),
+      });
   }
   const checks = await new SuiteChecker(lab).check([...contenders.values()]);
   const byIndex = new Map([...contenders.keys()].map((at, nth) => [at, checks[nth]]));

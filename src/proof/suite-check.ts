@@ -19,6 +19,8 @@ export interface Contender {
   claim: Claim & { green: Tree };
   /** Existing tests whose expectation it changed, and saw red and green. */
   revisedTests: string[];
+  /** The files of the tests that it rests on, from the repository's root. */
+  testFiles?: string[];
 }
 
 /** A change to the base that the suite must survive. */
@@ -48,7 +50,6 @@ export class SuiteChecker {
   private readonly baselines = new Map<string, Promise<TestRun | { problem: string }>>();
   private readonly flaky = new Set<string>();
   private readonly steady = new Set<string>();
-  private testFiles?: Promise<string[]>;
 
   constructor(private readonly lab: Lab) {}
 
@@ -56,12 +57,21 @@ export class SuiteChecker {
     const { snapshots, base, settings } = this.lab;
     const whole: Member[] = [];
     const fixOnly = new Map<Member, Member>();
-    for (const { claim, revisedTests } of contenders) {
+    for (const { claim, revisedTests, testFiles = [] } of contenders) {
       const testChanges = await sidedChanges(snapshots, settings.runners, base, claim.red);
       const changed = (await snapshots.changes(base, claim.green)).map(({ path }) => path);
       const edited = new Set(testChanges.map(({ path }) => path));
+      const reachesOldTests = testChanges.some(
+        ({ path, before }) =>
+          exists(before) ||
+          isRunnerConfig(path) ||
+          settings.runners.some(({ sharesOneProcess, sources }) => sharesOneProcess && sources.test(path)),
+      );
+      // New files that each run by themselves can't disturb the old tests, and would make every pool slower.
+      const standsApart =
+        !reachesOldTests && !claim.isRange && testChanges.every(({ path }) => testFiles.includes(path));
       const member: Member = {
-        patch: await snapshots.diff(base, claim.green, ""),
+        patch: standsApart ? await this.fixOf(claim) : await snapshots.diff(base, claim.green, ""),
         changed,
         // A range may rename or drop tests: its reviewer sees that.
         excuses: (test, run) =>
@@ -71,18 +81,9 @@ export class SuiteChecker {
       };
       whole.push(member);
       // A test patch could weaken the very tests that would object to the fix, so those also meet the fix alone.
-      const reachesOldTests = testChanges.some(
-        ({ path, before }) =>
-          exists(before) ||
-          isRunnerConfig(path) ||
-          settings.runners.some(({ sharesOneProcess, sources }) => sharesOneProcess && sources.test(path)),
-      );
       if (reachesOldTests && !claim.isRange) {
-        // Built by undoing the test side: the fix's own patch may not apply without the test in the same file.
-        const undoing = await sidedChanges(snapshots, settings.runners, claim.green, base);
-        const oldTests = undoing.filter(({ tests }) => tests);
-        const patch = await snapshots.diff(base, await withTestSide(snapshots, claim.green, oldTests), "");
-        fixOnly.set(member, { patch, changed, excuses: ({ id }) => revisedTests.includes(id) });
+        const excuses = ({ id }: TestResult): boolean => revisedTests.includes(id);
+        fixOnly.set(member, { patch: await this.fixOf(claim), changed, excuses });
       }
     }
     const results = await this.checkAll(whole);
@@ -103,9 +104,14 @@ export class SuiteChecker {
   /** The suites that could notice a change to these files. */
   async suitesAffectedBy(changed: string[]): Promise<Suite[]> {
     const { base, snapshots } = this.lab;
-    const testSide = await this.testSide();
     return this.lab.withBench(async (bench) => {
       const map = await bench.suitesAt(base);
+      // A package may have no tests but inline ones.
+      const isMixed = (path: string): boolean =>
+        this.lab.settings.runners.some(({ mixedFiles }) => mixedFiles?.match.test(path));
+      const testSide = map.files.paths.filter(
+        (path) => sideOf(snapshots.project, path) === "tests" || isMixed(path),
+      );
       const own = changed.flatMap((path) => map.suiteFor(path) ?? []);
       // A package deep inside a test folder is a fixture of that folder's suite.
       const isFixture = ({ dir }: Suite): boolean =>
@@ -121,14 +127,12 @@ export class SuiteChecker {
     return cached(this.baselines, suiteId(suite), () => this.run(this.lab.base, { suite }));
   }
 
-  /** The base's files that may hold tests. A package may have none but inline ones. */
-  private testSide(): Promise<string[]> {
-    const { base, snapshots, settings } = this.lab;
-    const mayHoldTests = (path: string): boolean =>
-      sideOf(snapshots.project, path) === "tests" ||
-      settings.runners.some(({ mixedFiles }) => mixedFiles?.match.test(path));
-    this.testFiles ??= snapshots.paths(base).then((paths) => paths.filter(mayHoldTests));
-    return this.testFiles;
+  /** Built by undoing the test side: the fix's own patch may not apply without the test in the same file. */
+  private async fixOf({ green }: Contender["claim"]): Promise<string> {
+    const { snapshots, base, settings } = this.lab;
+    const undoing = await sidedChanges(snapshots, settings.runners, green, base);
+    const oldTests = undoing.filter(({ tests }) => tests);
+    return snapshots.diff(base, await withTestSide(snapshots, green, oldTests), "");
   }
 
   private async checkAll(members: Member[]): Promise<Map<Member, SuiteCheck>> {
@@ -162,14 +166,7 @@ export class SuiteChecker {
     const notRun: string[] = [];
     const failingAlready: string[] = [];
     for (const suite of await this.suitesAffectedBy(changed)) {
-      const baselining = this.baseline(suite);
-      // Without tests the baseline is quick, and shows that a run of all the pool's own tests would add nothing.
-      const early = (await this.testSide()).length === 0 ? await baselining : undefined;
-      const isPointless = early && ("problem" in early || passedIn(early).length === 0);
-      const [baseline, run] = await Promise.all([
-        baselining,
-        isPointless ? early : this.run(tree, { suite }),
-      ]);
+      const [baseline, run] = await Promise.all([this.baseline(suite), this.run(tree, { suite })]);
       if ("problem" in baseline || "problem" in run || baseline.timedOut) {
         const problem =
           "problem" in baseline

@@ -1,5 +1,6 @@
 import { sum } from "../records/collections.ts";
 import { table } from "../records/markdown.ts";
+import { count } from "../records/text.ts";
 import { signedPercent } from "./charts.ts";
 import type { Outcome } from "./cycle.ts";
 import type { Score, Tally } from "./score.ts";
@@ -25,11 +26,16 @@ export function alignedTable(head: string[], rows: (string | number)[][]): strin
 }
 
 export function scoreLines(score: Score): string[] {
-  const { total, known, ranking, candidates } = score;
+  const { total, known, ranking, candidates, shortfall } = score;
   const { top, rest } = ranking;
   const missed = known.filter(({ found_by }) => !found_by).map(({ id }) => id);
   return [
     `${score.case} ${score.buggy} against ${score.fixed}, ${score.method}${score.setAside ? " (a set-aside case)" : ""}`,
+    ...(shortfall
+      ? [
+          `The audit is incomplete: it read ${shortfall.units_read} of ${count(shortfall.units, "unit")}, and has ${count(shortfall.gaps, "gap")}.`,
+        ]
+      : []),
     "",
     alignedTable(
       ["Stage", ...HEAD],
@@ -57,11 +63,14 @@ export function summaryLines(scores: Score[]): string[] {
     const known = `${total("known_found")} of ${sum(some.map((score) => score.known.length))}`;
     return [name, total("reported"), total("proven"), total("confirmed"), known];
   };
+  const nameOf = (score: Score): string => `${score.case}${score.shortfall ? ", incomplete" : ""}`;
   const tunedOn = scores.filter(({ setAside }) => !setAside);
   const rows = [
-    ...tunedOn.map((score) => rowOf(score.case, [score])),
+    ...tunedOn.map((score) => rowOf(nameOf(score), [score])),
     ...(tunedOn.length ? [rowOf("sum", tunedOn)] : []),
-    ...scores.filter(({ setAside }) => setAside).map((score) => rowOf(`${score.case} (set aside)`, [score])),
+    ...scores
+      .filter(({ setAside }) => setAside)
+      .map((score) => rowOf(`${nameOf(score)} (set aside)`, [score])),
   ];
   return [alignedTable(["Case", ...HEAD.slice(0, 4)], rows)];
 }

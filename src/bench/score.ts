@@ -6,7 +6,7 @@ import { listSome } from "../records/text.ts";
 import { CaseFile, type KnownBug } from "./case.ts";
 import { Ranking, rankingOf } from "./ranking.ts";
 import type { Referee } from "./referee.ts";
-import type { Cost, Entry, Submission } from "./submission.ts";
+import { type Cost, type Entry, Submission } from "./submission.ts";
 
 const Tally = z.object({
   reported: z.int(),
@@ -25,6 +25,7 @@ export const Score = z.object({
   ...CaseFile.pick({ buggy: true, fixed: true, setAside: true, labelledBy: true }).shape,
   method: z.string(),
   strategies: z.array(z.string()),
+  shortfall: Submission.shape.shortfall,
   /** Its minutes are those on the clock, from start to end. */
   total: Tally,
   stages: z.array(Tally.extend({ stage: z.string() })),
@@ -58,7 +59,7 @@ const earliestFirst = (a: Entry, b: Entry): number =>
 
 export async function score(referee: Referee, submission: Submission, costs: Cost[]): Promise<Score> {
   const { bench } = referee;
-  const { entries, method, strategies } = submission;
+  const { entries, method, strategies, shortfall } = submission;
   await requireSoundOracles(referee);
   const misfits: string[] = [];
   for (const entry of entries) if (!(await referee.fits(entry))) misfits.push(entry.id);
@@ -94,7 +95,7 @@ export async function score(referee: Referee, submission: Submission, costs: Cos
   const { name, buggy, fixed, setAside, labelledBy } = bench;
   const minutes = (Date.parse(submission.finished_at) - Date.parse(submission.started_at)) / 60_000;
   return {
-    ...{ case: name, buggy, fixed, setAside, labelledBy, method, strategies },
+    ...{ case: name, buggy, fixed, setAside, labelledBy, method, strategies, shortfall },
     total: { ...tally(() => true), minutes },
     stages: [...present]
       .sort((a, b) => STAGE_ORDER.indexOf(a) - STAGE_ORDER.indexOf(b))

@@ -32,6 +32,8 @@ export const Submission = z.object({
   entries: z.array(Entry),
   /** Suspicions that did not become entries. */
   unproven: z.int(),
+  /** Set if the audit ended incomplete, as under a budget. */
+  shortfall: z.object({ gaps: z.int(), units_read: z.int(), units: z.int() }).optional(),
 });
 export type Submission = z.infer<typeof Submission>;
 
@@ -39,8 +41,8 @@ export function readSubmission(outputDir: string): Submission {
   const control = readOptional(outputDir, CONTROL_FILE, Submission, "Delete it and run the control again.");
   if (control) return control;
   const { record, bugs, unproven } = readResults(outputDir);
-  if (record.state !== "complete" || !record.finished_at)
-    throw badInput(`The audit in ${outputDir} is ${record.state}. Finish it with \`proofbook audit\` first.`);
+  if (record.state === "open" || !record.finished_at)
+    throw badInput(`The audit in ${outputDir} is still open. Finish it with \`proofbook audit\` first.`);
   return {
     method: record.run.effort,
     strategies: record.run.strategies,
@@ -51,6 +53,14 @@ export function readSubmission(outputDir: string): Submission {
       proven: verdict === "proven",
     })),
     unproven: unproven.length,
+    shortfall:
+      record.state === "incomplete"
+        ? {
+            gaps: record.gaps.length,
+            units_read: record.units.filter(({ read }) => read).length,
+            units: record.units.length,
+          }
+        : undefined,
   };
 }
 

@@ -47,8 +47,9 @@ export async function fixCommand(
             : "The project has no formatter, linter or type check that proofbook recognises.",
         ]
       : []),
-    ...checks.flatMap(({ name, outcome, output }) => [
-      `  ${name}: ${OUTCOMES[outcome]}`,
+    ...checks.flatMap(({ name, outcome, output, added = [] }) => [
+      `  ${name}: ${OUTCOMES[outcome]}${added.length ? `, and has ${count(added.length, "new complaint")}:` : ""}`,
+      ...added.map((complaint) => `    ${complaint}`),
       ...(outcome === "failed" ? [output.replace(/^/gm, "    ")] : []),
     ]),
     ...(branch

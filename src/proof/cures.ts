@@ -1,6 +1,6 @@
 import { evenBatches } from "../records/collections.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
-import { applyPatch, poolPatches } from "../workspace/patches.ts";
+import { applyPatch, type Pool, poolPatches } from "../workspace/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import type { Lab } from "./lab.ts";
 import { runTests } from "./named-tests.ts";
@@ -31,7 +31,7 @@ export async function curesAmong(
     );
   };
 
-  const pooling = (some: string[]): ReturnType<typeof poolPatches<string>> =>
+  const pooling = (some: string[]): Promise<Pool<string>> =>
     poolPatches(lab.snapshots, red.tree, some, (fix) => fix);
   const curing = new Set<string>();
   const takeApart = async (green: string[]): Promise<void> => {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { cached, unique } from "../records/collections.ts";
+import { cached, evenBatches, unique } from "../records/collections.ts";
 import type { SuiteCheck } from "../records/receipt.ts";
 import { listSome } from "../records/text.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
@@ -7,7 +7,7 @@ import { distinctSuites, type Suite, suiteId } from "../runners/suites.ts";
 import { isRunnerConfig } from "../survey/roles.ts";
 import { ServiceDown } from "../workspace/endpoints.ts";
 import { isUnder } from "../workspace/files.ts";
-import { poolPatches } from "../workspace/patches.ts";
+import { type Pool, poolPatches } from "../workspace/patches.ts";
 import { exists, type Tree } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import type { Lab, Selection } from "./lab.ts";
@@ -29,6 +29,20 @@ interface Member {
   changed: string[];
   excuses(test: TestResult, run: TestRun): boolean;
 }
+
+/** Tests that passed on the base, and that a pool broke. */
+interface Breakage {
+  suite: Suite;
+  tests: TestResult[];
+}
+type PoolCheck = SuiteCheck & { breakage?: Breakage };
+
+const halvesOf = (pool: Member[]): Member[][] => evenBatches(pool, Math.ceil(pool.length / 2));
+
+const filesOf = (suite: Suite, tests: TestResult[]): Selection => ({
+  suite,
+  files: unique(tests.map(({ file }) => file)),
+});
 
 /** How often a test must pass on the base, and fail with the change, before the change is blamed. */
 const CONFIRMATIONS = 4;
@@ -136,23 +150,19 @@ export class SuiteChecker {
   }
 
   private async checkAll(members: Member[]): Promise<Map<Member, SuiteCheck>> {
-    const { snapshots, base } = this.lab;
     const results = new Map<Member, SuiteCheck>();
     const settle = async (group: Member[]): Promise<void> => {
       if (group.length === 0) return;
-      const { tree, pool, conflicting } = await poolPatches(snapshots, base, group, ({ patch }) => patch, {
-        folder: "",
-        merge: true,
-      });
+      const { tree, pool, conflicting } = await this.merge(group);
       const settlePool = async (): Promise<void> => {
-        const result = await this.checkPool(tree, pool).catch((error): SuiteCheck => {
+        const { breakage, ...result } = await this.checkPool(tree, pool).catch((error): PoolCheck => {
           if (error instanceof ServiceDown)
             return { ...unchecked(pool), outcome: "not-run", reason: error.message };
           throw error;
         });
         if (result.outcome === "kept" || pool.length === 1) {
           for (const member of pool) results.set(member, result);
-        } else await Promise.all([pool.slice(0, pool.length >> 1), pool.slice(pool.length >> 1)].map(settle));
+        } else await Promise.all((await this.split(pool, breakage)).map(settle));
       };
       if (pool.length > 0) await Promise.all([settlePool(), settle(conflicting)]);
     };
@@ -160,7 +170,36 @@ export class SuiteChecker {
     return results;
   }
 
-  private async checkPool(tree: Tree, pool: Member[]): Promise<SuiteCheck> {
+  private merge(group: Member[]): Promise<Pool<Member>> {
+    const { snapshots, base } = this.lab;
+    return poolPatches(snapshots, base, group, ({ patch }) => patch, { folder: "", merge: true });
+  }
+
+  /** Sets apart the members that break the tests, which their own files show sooner than the whole suite. */
+  private async split(pool: Member[], breakage?: Breakage): Promise<Member[][]> {
+    if (!breakage || pool.length === 2) return halvesOf(pool);
+    const { suite, tests } = breakage;
+    const breaks = async (some: Member[]): Promise<boolean> => {
+      const passing = await this.passingIn((await this.merge(some)).tree, filesOf(suite, tests));
+      return tests.some(({ id }) => !passing.has(id));
+    };
+    const suspectsAmong = async (some: Member[]): Promise<Member[]> => {
+      if (some.length === 1) return some;
+      const halves = halvesOf(some).map(async (half) => ((await breaks(half)) ? suspectsAmong(half) : []));
+      return (await Promise.all(halves)).flat();
+    };
+    // Tests that fail without their neighbours would accuse every member.
+    const suspects = await breaks([])
+      .then((fails) => (fails ? [] : suspectsAmong(pool)))
+      .catch((error): Member[] => {
+        if (error instanceof ServiceDown) return [];
+        throw error;
+      });
+    if (suspects.length === 0) return halvesOf(pool);
+    return [...suspects.map((member) => [member]), pool.filter((member) => !suspects.includes(member))];
+  }
+
+  private async checkPool(tree: Tree, pool: Member[]): Promise<PoolCheck> {
     const result = unchecked(pool);
     const changed = unique(pool.flatMap((member) => member.changed));
     const notRun: string[] = [];
@@ -196,6 +235,7 @@ export class SuiteChecker {
           ...result,
           outcome: "broken",
           reason: `The fix breaks the suite: ${firstNotPassed(broken, run)}, which passed before.${others}`,
+          breakage: { suite, tests: broken },
         };
       }
     }
@@ -213,15 +253,12 @@ export class SuiteChecker {
   private async confirm(suspects: TestResult[], suite: Suite, tree: Tree): Promise<TestResult[]> {
     let broken = suspects.filter(({ id }) => !this.flaky.has(id));
     if (broken.length === 0) return [];
-    const passingIn = async (on: Tree, selection: Selection): Promise<Set<string>> => {
-      const run = await this.run(on, selection);
-      return new Set("problem" in run ? [] : passedIn(run).map(({ id }) => id));
-    };
+
     // Their own files are quicker to run, if they fail and pass there as they did in the whole suite.
-    const narrow = { suite, files: unique(broken.map(({ file }) => file)) };
+    const narrow = filesOf(suite, broken);
     const [withChange, without] = await Promise.all([
-      passingIn(tree, narrow),
-      passingIn(this.lab.base, narrow),
+      this.passingIn(tree, narrow),
+      this.passingIn(this.lab.base, narrow),
     ]);
     const reproduces = broken.every(({ id }) => !withChange.has(id) && without.has(id));
     const selection = reproduces ? narrow : { suite };
@@ -229,14 +266,19 @@ export class SuiteChecker {
     const rounds = reproduces && broken.every(({ id }) => this.steady.has(id)) ? 0 : CONFIRMATIONS;
     for (let round = 0; round < rounds && broken.length; round++) {
       const [changedPass, basePass] = await Promise.all([
-        passingIn(tree, selection),
-        passingIn(this.lab.base, selection),
+        this.passingIn(tree, selection),
+        this.passingIn(this.lab.base, selection),
       ]);
       for (const { id } of broken) if (!basePass.has(id)) this.flaky.add(id);
       broken = broken.filter(({ id }) => !changedPass.has(id) && basePass.has(id));
     }
     for (const { id } of broken) this.steady.add(id);
     return broken;
+  }
+
+  private async passingIn(tree: Tree, selection: Selection): Promise<Set<string>> {
+    const run = await this.run(tree, selection);
+    return new Set("problem" in run ? [] : passedIn(run).map(({ id }) => id));
   }
 
   private run(tree: Tree, selection: Selection): Promise<TestRun | { problem: string }> {

@@ -53,14 +53,21 @@ export async function applyPatch(
   return { tree: isExact ? result : await withOwnLineEndings(snapshots, tree, result) };
 }
 
-/** Applies as many of the patches as fit together. Those left over conflict with one that was applied, or with the tree. */
+export interface Pool<T> {
+  tree: Tree;
+  pool: T[];
+  /** With one that was applied, or with the base. */
+  conflicting: T[];
+}
+
+/** Applies as many of the patches as fit together. */
 export async function poolPatches<T>(
   snapshots: Snapshots,
   base: Tree,
   items: T[],
   patchOf: (item: T) => string,
   options?: ApplyOptions,
-): Promise<{ tree: Tree; pool: T[]; conflicting: T[] }> {
+): Promise<Pool<T>> {
   let tree = base;
   const applied = new Set<T>();
   const apply = async (some: T[]): Promise<void> => {

@@ -87,9 +87,10 @@ export async function offer<R>(
   { claim = false } = {},
 ): Promise<Standing<R>> {
   const { session, pass } = rest;
+  const queue = pass.open.toSorted((a, b) => Number(b.isWriting) - Number(a.isWriting));
   const chosen = claim
-    ? [pass.open.find((order) => order.lease(LEASE_MINUTES * 60_000)) ?? []].flat()
-    : pass.open.slice(0, OFFERED_AT_ONCE);
+    ? [queue.find((order) => order.lease(LEASE_MINUTES * 60_000)) ?? []].flat()
+    : queue.slice(0, OFFERED_AT_ONCE);
   if (chosen.length === 0 && pass.open.length > 0) {
     const next = `Other workers hold every open order, for up to ${LEASE_MINUTES} minutes. Run \`proofbook next --claim\` again later.`;
     return { ...rest, status: { ...status, state: "waiting", next } };

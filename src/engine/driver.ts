@@ -48,8 +48,7 @@ export class Driver {
       () => new Throttle(this.options.jobs),
     );
     this.queued.add(order);
-    // Writing orders finish what has been paid for, so they go first.
-    const mustWait = await throttle.run(Number(isWriting(order)), async () => {
+    const mustWait = await throttle.run(Number(order.isWriting), async () => {
       if (this.paused) return false;
       if (this.fits(order)) await this.call(order, agent, throttle);
       else if (this.running.size > 0) return true;
@@ -70,12 +69,12 @@ export class Driver {
     if (!budget) return true;
     const { unit, amount } = budget;
     const waitingWrites = [...this.queued].filter(
-      (other) => isWriting(other) && !this.running.has(other),
+      (other) => other.isWriting && !this.running.has(other),
     ).length;
-    const runningReads = [...this.running.keys()].filter((other) => !isWriting(other)).length;
+    const runningReads = [...this.running.keys()].filter((other) => !other.isWriting).length;
     const isFirst = meter.spent("orders") === 0;
     const toFollow =
-      isWriting(order) || isFirst ? 0 : unit === "minutes" ? 1 : 1 + waitingWrites + runningReads;
+      order.isWriting || isFirst ? 0 : unit === "minutes" ? 1 : 1 + waitingWrites + runningReads;
     return (
       meter.spent(unit) + meter.expected(unit, order.spec.key.kind) + toFollow * meter.expected(unit) <=
       amount
@@ -153,5 +152,3 @@ export class Driver {
     return "Gave up";
   }
 }
-
-const isWriting = ({ spec }: Order): boolean => spec.access === "write";

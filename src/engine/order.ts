@@ -112,6 +112,11 @@ export class Order<A = unknown, R = unknown> {
     this.claimLog = scope.store.log(`orders/${this.id}/${claims}`, HeldClaim);
   }
 
+  /** Such orders finish what has been paid for, so they go first. */
+  get isWriting(): boolean {
+    return this.spec.access === "write";
+  }
+
   /** The accepted answer, if it still passes the checker on this snapshot. */
   accepted(): (Checked<R> & { stored: Answer }) | undefined {
     const stored = this.answers.at(this.answers.end);

@@ -13,6 +13,8 @@ export interface CycleRequest extends Omit<TrialRequest, "label"> {
   label?: string;
   /** Starts the second half with the baseline's answers. */
   extend?: boolean;
+  /** The same, but for these kinds of order. */
+  redo?: string[];
   casesDir: string;
   metricsDir: string;
   lever?: string;
@@ -43,13 +45,19 @@ export async function advanceCycle(name: string, request: CycleRequest): Promise
       throw badInput(`The baseline is not finished. Undo the change, and run this without --pulled first.`);
     const method = { effort: effort ?? before.effort, strategy: strategy ?? before.strategy };
     const label = request.label ?? labelOf(cycle, "after");
-    cycle.after = { label, change: pulled, extends: request.extend ?? false, ...method, measured: {} };
+    cycle.after = {
+      label,
+      change: pulled,
+      redo: request.redo ?? (request.extend ? [] : undefined),
+      ...method,
+      measured: {},
+    };
   }
   saveCycle(metricsDir, cycle);
 
   const side = cycle.after ?? before;
   const method = { label: side.label, effort: side.effort, strategy: side.strategy };
-  const extended = cycle.after?.extends ? before : undefined;
+  const extended = cycle.after?.redo && { ...before, redo: cycle.after.redo };
   const open: Attempted[] = [];
   for (const caseName of names.filter((unmeasured) => !side.measured[unmeasured])) {
     const attempted = await runCase(readCase(casesDir, caseName), { ...request, ...method }, extended);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { copyAnswers } from "../bench/answers.ts";
 import { type Case, requireName } from "../bench/case.ts";
 import { benchHome, copyToAudit, fetchReleases } from "../bench/releases.ts";
 import { requireSoundOracles, type Score } from "../bench/score.ts";
@@ -34,14 +35,21 @@ export function folderOf(bench: Case, { label, control, effort, strategy }: Meth
 
 /**
  * Audits a copy of a case's old release, and scores it once that is done. The same label resumes.
- * With `extended`, the copy starts with that method's results, and pays only for the orders that are new.
+ * With `extended`, the copy starts with that method's answers, and pays only for other orders and those to `redo`.
  */
-export async function runCase(bench: Case, request: TrialRequest, extended?: Method): Promise<Attempted> {
+export async function runCase(
+  bench: Case,
+  request: TrialRequest,
+  extended?: Method & { redo: string[] },
+): Promise<Attempted> {
   const dir = folderOf(bench, request);
   const referee = await openReferee(bench, request);
   // Before anything is spent.
   await showing(request, "Running the oracles", () => requireSoundOracles(referee));
-  await copyToAudit(bench, extended ? folderOf(bench, extended) : (await fetchReleases(bench)).old, dir);
+  await copyToAudit(bench, await fetchReleases(bench), dir, () => {
+    const output = request.overrides.output ?? "quality";
+    if (extended) copyAnswers(join(folderOf(bench, extended), output), join(dir, output), extended.redo);
+  });
   const standing: Driven<unknown> = await (request.control ? control : audit)(dir, request);
   if (standing.status.state !== "done") return { bench, dir, standing };
   return { bench, dir, standing, score: await scoreFolder(bench, dir, request) };

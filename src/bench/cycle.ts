@@ -36,8 +36,8 @@ export const Cycle = z.object({
   others: z.array(Name),
   noise_floor: z.number().optional(),
   before: Side,
-  /** If it `extends` the baseline, it started with the baseline's answers. */
-  after: Side.extend({ change: z.string(), extends: z.boolean() }).optional(),
+  /** With `redo`, it started with the baseline's answers to all other kinds of order. */
+  after: Side.extend({ change: z.string(), redo: z.array(z.string()).optional() }).optional(),
 });
 export type Cycle = z.infer<typeof Cycle>;
 

@@ -41,13 +41,21 @@ export async function fetchReleases(bench: Case): Promise<Releases> {
 }
 
 /** A copy of the old release to audit, with no history. An earlier copy is kept, so that its audit resumes. */
-export async function copyToAudit(bench: Case, original: string, folder: string): Promise<void> {
+export async function copyToAudit(
+  bench: Case,
+  { old }: Releases,
+  folder: string,
+  furnish?: () => void,
+): Promise<void> {
   for (let above = dirname(folder); above !== dirname(above); above = dirname(above)) {
     const installed = join(above, "node_modules", bench.package);
     if (bench.ecosystem === "npm" && existsSync(installed))
       throw cannotRun(`An audit could read ${installed}. Set PROOFBOOK_CACHE_DIR to a folder elsewhere.`);
   }
-  await once(folder, async () => cpSync(original, folder, { recursive: true, verbatimSymlinks: true }));
+  await once(folder, async () => {
+    cpSync(old, folder, { recursive: true, verbatimSymlinks: true });
+    furnish?.();
+  });
 }
 
 /** Fills a folder unless that was done to the end before. */

@@ -8,6 +8,8 @@ import { unique } from "../records/collections.ts";
 import { badInput } from "../records/failure.ts";
 import { StoredClaim, Trial } from "../records/receipt.ts";
 
+import { kindOf } from "./answers.ts";
+
 export const CONTROL_FILE = "control.json";
 
 const Entry = z.object({
@@ -79,7 +81,7 @@ export function readCosts(outputDir: string): Cost[] {
   const runs = unique(prompts.map((path) => basename(dirname(path))));
   return [
     ...prompts.map((path) => ({
-      kind: basename(path).replace(/-[0-9a-f]+\.\d+\.prompt\.md$/, ""),
+      kind: kindOf(basename(path)),
       promptBytes: statSync(join(outputDir, path)).size,
     })),
     ...runs

@@ -65,6 +65,11 @@ export function addBench(program: Command, lazily: Lazily): void {
       .option("--noise-floor <share>", "a change this small means nothing (default: 0.05)", share)
       .option("--pulled <summary>", "the change is made: measure again")
       .option("--extend", "with --pulled: keep the baseline's answers, and pay only for new orders")
+      .option(
+        "--redo <kind>",
+        "as --extend, but ask this kind of order again; repeatable",
+        repeatable(String),
+      )
       .option("--label <name>", "name this half's runs, or take those that have the name")
       .option(...METRICS_OPTION),
   );

@@ -109,11 +109,11 @@ export async function cycleCommand(
   name: string,
   flags: BenchFlags & Omit<CycleRequest, "casesDir" | "metricsDir" | "overrides"> & { metrics: string },
 ): Promise<Response> {
-  const { lever, target, against, noiseFloor, pulled, extend, label, effort, strategy } = flags;
+  const { lever, target, against, noiseFloor, pulled, extend, redo, label, effort, strategy } = flags;
   const { cycle, open, outcome } = await requesting(flags, (request) =>
     advanceCycle(name, {
       ...request,
-      ...{ lever, target, against, noiseFloor, pulled, extend, label, effort, strategy },
+      ...{ lever, target, against, noiseFloor, pulled, extend, redo, label, effort, strategy },
       casesDir: flags.cases,
       metricsDir: flags.metrics,
       onStop: exitOnStop("proofbook bench cycle", flags),

@@ -5,7 +5,7 @@ import { benchHome, copyToAudit, fetchReleases } from "../bench/releases.ts";
 import { requireSoundOracles, type Score } from "../bench/score.ts";
 import { fingerprint } from "../records/hash.ts";
 import { audit } from "./audit.ts";
-import { type BenchRequest, openReferee, scoreFolder, showing } from "./bench.ts";
+import { type BenchRequest, openReferee, outputFolderOf, scoreFolder, showing } from "./bench.ts";
 import { control } from "./bench-control.ts";
 import type { PlanRequest } from "./plan.ts";
 import type { Driven } from "./status.ts";
@@ -46,9 +46,10 @@ export async function runCase(
   const referee = await openReferee(bench, request);
   // Before anything is spent.
   await showing(request, "Running the oracles", () => requireSoundOracles(referee));
-  await copyToAudit(bench, await fetchReleases(bench), dir, () => {
-    const output = request.overrides.output ?? "quality";
-    if (extended) copyAnswers(join(folderOf(bench, extended), output), join(dir, output), extended.redo);
+  await copyToAudit(bench, await fetchReleases(bench), dir, async () => {
+    if (!extended) return;
+    const outputOf = (copy: string): Promise<string> => outputFolderOf(copy, request);
+    copyAnswers(await outputOf(folderOf(bench, extended)), await outputOf(dir), extended.redo);
   });
   const standing: Driven<unknown> = await (request.control ? control : audit)(dir, request);
   if (standing.status.state !== "done") return { bench, dir, standing };

@@ -41,10 +41,14 @@ export async function openReferee(bench: Case, request: BenchRequest): Promise<R
   return new Referee(bench, old, later, new Store(join(old.snapshots.project.dir, "..", "verdicts")));
 }
 
+export async function outputFolderOf(dir: string, { overrides }: BenchRequest): Promise<string> {
+  const project = await locateProject(dir);
+  return join(project.dir, resolveSettings(project, overrides).output);
+}
+
 /** Scores the finished audit or control in `dir`, which is only read. */
 export async function scoreFolder(bench: Case, dir: string, request: BenchRequest): Promise<Score> {
-  const project = await locateProject(dir);
-  const outputDir = join(project.dir, resolveSettings(project, request.overrides).output);
+  const outputDir = await outputFolderOf(dir, request);
   const submission = readSubmission(outputDir);
   const referee = await openReferee(bench, request);
   return showing(request, `Scoring ${bench.name}`, () => score(referee, submission, readCosts(outputDir)));

@@ -45,7 +45,7 @@ export async function copyToAudit(
   bench: Case,
   { old }: Releases,
   folder: string,
-  furnish?: () => void,
+  furnish: () => Promise<void>,
 ): Promise<void> {
   for (let above = dirname(folder); above !== dirname(above); above = dirname(above)) {
     const installed = join(above, "node_modules", bench.package);
@@ -54,7 +54,7 @@ export async function copyToAudit(
   }
   await once(folder, async () => {
     cpSync(old, folder, { recursive: true, verbatimSymlinks: true });
-    furnish?.();
+    await furnish();
   });
 }
 

@@ -145,4 +145,10 @@ test("a cycle measures, waits for the lever, measures again, and counts a privat
   const [extended] = (await next({ pulled: "Read again", strategy: "gap", extend: true })).open;
   expect(extended.dir).not.toBe(dir);
   expect(new Set(extended.standing.status.orders.map(({ kind }) => kind))).toEqual(new Set(["gap"]));
+
+  const third = (more) => advanceCycle("three", { ...request, casesDir, metricsDir, ...more });
+  await third({ lever: "proofs", target: "shop", label });
+  const [redone] = (await third({ pulled: "Prove again", redo: ["prove"] })).open;
+  expect(redone.standing.status.orders.map(({ kind }) => kind)).toEqual(["prove"]);
+  expect(existsSync(join(redone.dir, "quality/private"))).toBe(false);
 });

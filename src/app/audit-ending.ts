@@ -17,6 +17,10 @@ export function auditEnding({ outputDir, settings }: Context, result: AuditResul
     const { id, verdict, severity, file, line } = bug;
     return { id, verdict, severity, title: loggedTitle(bug), ...(!isWithheld(bug) && { file, line }) };
   };
+  const further =
+    result.run.with_model && result.run.effort === "quick" && !result.run.since
+      ? " `proofbook audit --effort standard` adds requirements, challenges the doubtful bugs and groups them by cause."
+      : "";
   return {
     isComplete: gaps.length === 0,
     next:
@@ -24,7 +28,7 @@ export function auditEnding({ outputDir, settings }: Context, result: AuditResul
         ? `Look through ${settings.output}/. \`proofbook audit --phase ${nextPhase(result.run)}\` runs the next phase, and \`proofbook audit\` all the rest.`
         : gaps.length
           ? "Remove the cause of each gap, then run `proofbook audit` to try those parts again."
-          : `Open ${settings.output}/${OUTPUT.report}, or read ${settings.output}/${OUTPUT.bugs}. \`proofbook gate --rerun\` runs every proof again.`,
+          : `Open ${settings.output}/${OUTPUT.report}, or read ${settings.output}/${OUTPUT.bugs}. \`proofbook gate --rerun\` runs every proof again.${further}`,
     data: {
       bugs: result.bugs.map(({ bug }) => brief(bug)),
       contradictions: result.contradictions.map(brief),

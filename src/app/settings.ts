@@ -13,7 +13,7 @@ import type { Project } from "../workspace/project.ts";
 const DEFAULTS = {
   output: "quality",
   sandbox: "auto" as "auto" | "off",
-  effort: "standard" as Effort,
+  effort: "quick" as Effort,
   include: [] as string[],
   exclude: [] as string[],
   suiteTimeoutSeconds: 1800,

@@ -8,7 +8,7 @@ function severity(text: string): string {
 
 export const withAuditOptions = (command: Command): Command =>
   command
-    .addOption(new Option("--effort <level>", "how far to go (default: standard)").choices(EFFORTS))
+    .addOption(new Option("--effort <level>", "how far to go (default: quick)").choices(EFFORTS))
     .addOption(new Option("--full-run", "the same as --effort deep").conflicts("effort"))
     .option("--since <ref>", "read only what changed since this ref, and what depends on that")
     .option(

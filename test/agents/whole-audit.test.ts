@@ -29,7 +29,7 @@ for (const name of ["claude", "codex", "copilot", "gemini"]) {
       );
       onTestFinished(() => mock.close());
       const dir = makeProject(shopFiles);
-      const env = { ...only(envFor(mock.url)), PROOFBOOK_AGENT: undefined, PROOFBOOK_EFFORT: "quick" };
+      const env = { ...only(envFor(mock.url)), PROOFBOOK_AGENT: undefined };
       const { code, json, stderr } = await proofbook(dir, ["audit", "--exclude", "text.js", "--json"], {
         env,
       });

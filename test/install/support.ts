@@ -28,7 +28,6 @@ export function machine() {
     HOME: tempFolder("home"),
     PATH: tempFolder("bin"),
     PROOFBOOK_SANDBOX: sandbox,
-    PROOFBOOK_EFFORT: "quick",
   };
   for (const tool of [process.execPath, ...tools]) symlinkSync(tool, join(env.PATH, tool.split("/").at(-1)));
   function run(cwd: string, [program, ...args]: string[], more = {}) {

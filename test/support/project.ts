@@ -14,8 +14,7 @@ process.env.PROOFBOOK_CACHE_DIR = join(scratch, "cache");
 delete process.env.CI;
 // A test that names no agent must never start one that the developer has installed.
 process.env.PROOFBOOK_AGENT = "manual";
-// Most tests script only the orders of a quick audit.
-process.env.PROOFBOOK_EFFORT = "quick";
+delete process.env.PROOFBOOK_EFFORT;
 process.env.XDG_CONFIG_HOME = join(scratch, "config");
 
 export const tempFolder = (name = "folder") => mkdtempSync(join(scratch, `${name}-`));

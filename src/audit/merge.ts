@@ -42,7 +42,7 @@ export async function mergeDuplicates(
     for (const copy of copies) absorbed.add(copy);
     const duplicates = [
       ...bug.duplicates,
-      ...copies.flatMap((copy) => [asDuplicate(copy.candidate), ...copy.duplicates]),
+      ...copies.flatMap((copy) => [withItsTest(copy), ...copy.duplicates]),
     ];
     keepers.set(bug, {
       ...bug,
@@ -54,6 +54,12 @@ export async function mergeDuplicates(
   const all = [...keepers.values(), ...findings.filter((finding) => !holds(finding))];
   return uniqueBy(all, ({ candidate }) => candidate.fingerprint);
 }
+
+/** Another report often shows another symptom, which the bug's own test would let come back. */
+const withItsTest = ({ candidate, claim, trial }: Claimed): Claimed["duplicates"][number] => ({
+  ...asDuplicate(candidate),
+  test: { patch: claim.test, symptom: claim.symptom, tests: trial.tests },
+});
 
 function curesStep(
   audit: Audit,

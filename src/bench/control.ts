@@ -63,6 +63,7 @@ export async function controlPipeline(audit: Audit): Promise<ControlResult> {
       source: "plain",
       proven: suites[at]?.outcome === "kept",
       tests: trial.tests,
+      merged: [],
     })),
     unproven: result.dropped.length,
   };

@@ -5,7 +5,7 @@ import { badInput, cannotRun } from "../records/failure.ts";
 import { listSome } from "../records/text.ts";
 import { CaseFile, type KnownBug } from "./case.ts";
 import { Ranking, rankingOf } from "./ranking.ts";
-import type { Referee } from "./referee.ts";
+import type { Referee, Tested } from "./referee.ts";
 import { type Cost, type Entry, Submission } from "./submission.ts";
 
 const Tally = z.object({
@@ -69,9 +69,16 @@ export async function score(referee: Referee, submission: Submission, costs: Cos
     );
   }
 
-  const verdicts = await Promise.all(entries.map((entry) => referee.isConfirmed(entry)));
+  const witnesses = new Map<Entry, Tested>();
+  const verdicts = await Promise.all(
+    entries.map(async (entry) => {
+      for (const tested of [entry, ...entry.merged])
+        if (!witnesses.has(entry) && (await referee.isConfirmed(tested))) witnesses.set(entry, tested);
+      return witnesses.has(entry);
+    }),
+  );
   const confirmed = entries.filter((_, at) => verdicts[at]).sort(earliestFirst);
-  const firsts = await firstReports(referee, confirmed);
+  const firsts = await firstReports(referee, confirmed, witnesses);
   const finders = await Promise.all(bench.bugs.map((known) => finderOf(referee, known, entries, confirmed)));
 
   const tally = (counts: (name: string) => boolean): Tally => {
@@ -120,11 +127,15 @@ export async function requireSoundOracles(referee: Referee): Promise<void> {
 }
 
 /** Two bugs are one when either's fix turns the other's test green. Maps each to the first of its kind. */
-async function firstReports(referee: Referee, bugs: Entry[]): Promise<Map<Entry, Entry>> {
+async function firstReports(
+  referee: Referee,
+  bugs: Entry[],
+  witnesses: Map<Entry, Tested>,
+): Promise<Map<Entry, Entry>> {
   const pairs = bugs.map(async (bug) => {
     const others = bugs.filter((other) => other !== bug && other.claim.fix !== undefined);
     const cured = await referee.curedBy(
-      bug,
+      witnesses.get(bug) ?? bug,
       others.map(({ claim }) => claim.fix as string),
     );
     return others.filter((_, at) => cured[at]).map((other) => [bug, other]);

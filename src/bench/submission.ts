@@ -20,6 +20,8 @@ const Entry = z.object({
   proven: z.boolean(),
   claim: StoredClaim,
   tests: Trial.shape.tests,
+  /** The tests of the reports that were merged into it. The control keeps each as an entry of its own. */
+  merged: z.array(z.object({ claim: StoredClaim, tests: Trial.shape.tests })).default([]),
 });
 export type Entry = z.infer<typeof Entry>;
 
@@ -50,10 +52,15 @@ export function readSubmission(outputDir: string): Submission {
     strategies: record.run.strategies,
     started_at: record.run.started_at,
     finished_at: record.finished_at,
-    entries: bugs.map(({ bug: { id, title, file, source, verdict }, claim, receipt: { tests } }) => ({
-      ...{ id, title, file, source, claim, tests },
-      proven: verdict === "proven",
-    })),
+    entries: bugs.map(
+      ({ bug: { id, title, file, source, verdict, duplicates }, claim, receipt: { tests } }) => ({
+        ...{ id, title, file, source, claim, tests },
+        proven: verdict === "proven",
+        merged: duplicates.flatMap(({ test }) =>
+          test ? [{ claim: { ...claim, test: test.patch, symptom: test.symptom }, tests: test.tests }] : [],
+        ),
+      }),
+    ),
     unproven: unproven.length,
     shortfall:
       record.state === "incomplete"

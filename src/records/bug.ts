@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Verdict } from "./receipt.ts";
+import { Symptom, Trial, Verdict } from "./receipt.ts";
 
 export const Severity = z.enum(["HIGH", "MEDIUM", "LOW"]);
 export type Severity = z.infer<typeof Severity>;
@@ -101,6 +101,8 @@ export const Bug = z.object({
   duplicates: z.array(
     Candidate.pick({ fingerprint: true, title: true, location: true, source: true }).extend({
       security: z.boolean().optional(),
+      /** Its own test, if it had one. That was red, and this bug's fix turns it green. */
+      test: z.object({ patch: z.string(), symptom: Symptom, tests: Trial.shape.tests }).optional(),
     }),
   ),
   source: Source,

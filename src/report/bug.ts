@@ -111,6 +111,9 @@ export function renderWriteup({ bug, claim, receipt }: Evidence): string {
     fence(bug.reproduction),
     "## The test",
     fence(claim.test, "diff"),
+    ...bug.duplicates.flatMap(({ title, test }) =>
+      test ? [`It was also reported as "${prose(title)}", with this test:`, fence(test.patch, "diff")] : [],
+    ),
     "## The fix",
     claim.fix === undefined ? "None is offered." : blocks(prose(bug.proposed_fix), fence(claim.fix, "diff")),
     "## What was run",

@@ -156,8 +156,12 @@ test("two readers' reports of one bug become one, because one's fix cures the ot
   };
   await finishAudit(dir, { bugs: [shipping, again] });
   expect(manifestOf(dir)).toMatchObject([
-    { title: shipping.report.title, duplicates: [{ title: again.report.title }] },
+    {
+      title: shipping.report.title,
+      duplicates: [{ title: again.report.title, test: { tests: [{ name: "at the limit" }] } }],
+    },
   ]);
+  expect(readFileSync(join(dir, "quality/writeups/BUG-001.md"), "utf8")).toContain("!cart.shipping(50)");
 });
 
 test("while the runner is missing, no proving order is spent, and the gap names the remedy", async () => {

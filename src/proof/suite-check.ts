@@ -3,6 +3,7 @@ import { cached, evenBatches, unique } from "../records/collections.ts";
 import type { SuiteCheck } from "../records/receipt.ts";
 import { listSome } from "../records/text.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
+import type { Runner } from "../runners/runner.ts";
 import { distinctSuites, type Suite, suiteId } from "../runners/suites.ts";
 import { isRunnerConfig } from "../survey/roles.ts";
 import { ServiceDown } from "../workspace/endpoints.ts";
@@ -69,21 +70,24 @@ export class SuiteChecker {
 
   async check(contenders: Contender[]): Promise<SuiteCheck[]> {
     const { snapshots, base, settings } = this.lab;
+    const ownTests = unique(contenders.flatMap(({ testFiles = [] }) => testFiles));
+    const used = ownTests.length ? (await this.suitesAffectedBy(ownTests)).map(({ runner }) => runner) : [];
     const whole: Member[] = [];
     const fixOnly = new Map<Member, Member>();
     for (const { claim, revisedTests, testFiles = [] } of contenders) {
       const testChanges = await sidedChanges(snapshots, settings.runners, base, claim.red);
       const changed = (await snapshots.changes(base, claim.green)).map(({ path }) => path);
       const edited = new Set(testChanges.map(({ path }) => path));
-      const reachesOldTests = testChanges.some(
-        ({ path, before }) =>
-          exists(before) ||
-          isRunnerConfig(path) ||
-          settings.runners.some(({ sharesOneProcess, sources }) => sharesOneProcess && sources.test(path)),
-      );
+      const reachesOldTests = (runners: readonly Runner[]): boolean =>
+        testChanges.some(
+          ({ path, before }) =>
+            exists(before) ||
+            isRunnerConfig(path) ||
+            runners.some(({ sharesOneProcess, sources }) => sharesOneProcess && sources.test(path)),
+        );
       // New files that each run by themselves can't disturb the old tests, and would make every pool slower.
       const standsApart =
-        !reachesOldTests && !claim.isRange && testChanges.every(({ path }) => testFiles.includes(path));
+        !claim.isRange && testChanges.every(({ path }) => testFiles.includes(path)) && !reachesOldTests(used);
       const member: Member = {
         patch: standsApart ? await this.fixOf(claim) : await snapshots.diff(base, claim.green, ""),
         changed,
@@ -95,7 +99,7 @@ export class SuiteChecker {
       };
       whole.push(member);
       // A test patch could weaken the very tests that would object to the fix, so those also meet the fix alone.
-      if (reachesOldTests && !claim.isRange) {
+      if (!standsApart && !claim.isRange && reachesOldTests(settings.runners)) {
         const excuses = ({ id }: TestResult): boolean => revisedTests.includes(id);
         fixOnly.set(member, { patch: await this.fixOf(claim), changed, excuses });
       }

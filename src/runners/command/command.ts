@@ -48,6 +48,8 @@ export function commandRunner({ run, format }: TestCommand): Runner {
     name: "testCommand",
     manifests: [],
     sources: /./,
+    // For all we know.
+    sharesOneProcess: true,
     advice,
     detect: () => true,
     holdsTests,

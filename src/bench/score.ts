@@ -44,7 +44,7 @@ const STAGES: Record<string, RegExp> = {
   plain: /^plain$/,
   survey: /^(seed|doc-example|gather)/,
   explore: /^(explore|skill)/,
-  generate: /^(derive|organise|tests|functional-test|integration-test)$/,
+  generate: /^(derive|organise|refine|tests|functional-test|integration-test)$/,
   review: /review/,
   audit: /^council/,
   reconcile: /^(sift|prove|repair|challenge|ruling|triage)$/,

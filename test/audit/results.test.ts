@@ -1,149 +1,39 @@
-// One real audit, whose result is then published again with what the later stages add. Each test works on a copy.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { archive } from "../../src/app/archive.ts";
-import { AuditSession } from "../../src/app/audit-session.ts";
-import { openContext } from "../../src/app/context.ts";
-import { decideBug } from "../../src/app/dispositions.ts";
 import { fix } from "../../src/app/fix.ts";
-import { gate } from "../../src/app/gate.ts";
 import { recheck } from "../../src/app/recheck.ts";
 import { LivePage } from "../../src/app/ui.ts";
-import { announce, publish } from "../../src/audit/results/publish.ts";
 import { inheritance } from "../../src/audit/results/read.ts";
 import { specOutcome } from "../../src/audit/results/spec-replay.ts";
-import type { AuditResult } from "../../src/records/audit.ts";
-import { sha256 } from "../../src/records/hash.ts";
 import { ArchiveIndex, RunEvent, TddResults } from "../../src/records/run-files.ts";
 import { proofbook } from "../support/cli.ts";
-import { sandbox } from "../support/needs.ts";
 import { commit, git, replace, tempFolder, write } from "../support/project.ts";
-import { BUGS, finishAudit, makeShop, manifestOf, shopFiles, startAudit } from "../support/shop.ts";
+import {
+  audited,
+  auditOnce,
+  candidate,
+  check,
+  clone,
+  contradiction,
+  copy,
+  decide,
+  has,
+  open,
+  published,
+  publishIn,
+  read,
+  requirements,
+  result,
+  SHIPPING,
+  SLUG,
+  said,
+  whatGitWouldTake,
+} from "../support/published.ts";
+import { BUGS, finishAudit, manifestOf, startAudit } from "../support/shop.ts";
 
-const [SHIPPING, SLUG] = ["BUG-001", "BUG-002"];
-let audited: string;
-let result: AuditResult;
-
-beforeAll(async () => {
-  audited = makeShop();
-  ({ result } = (await finishAudit(audited, { bugs: [BUGS.shipping, BUGS.slug] })).pass);
-});
-
-const open = (dir) => openContext(dir, { sandbox });
-const read = (dir, path) => readFileSync(join(dir, "quality", path), "utf8");
-const has = (dir, path) => existsSync(join(dir, "quality", path));
-const decide = async (dir, id, choice, reason) => decideBug(await open(dir), { id, choice, reason });
-const check = async (dir, rerun = false) => gate(await open(dir), { rerun });
-const said = ({ checks }, wanted) =>
-  checks.filter(({ status }) => status === wanted).map(({ message }) => message);
-
-function clone(origin) {
-  commit(origin, "Add the results");
-  const dir = join(tempFolder(), "clone");
-  git(origin, "clone", "-q", origin, dir);
-  return dir;
-}
-
-function copy({ withResults }) {
-  const dir = tempFolder();
-  cpSync(audited, dir, { recursive: true, filter: (path) => withResults || !path.endsWith("/quality") });
-  return dir;
-}
-
-let runs = 0;
-/** Publishes the audit's result as a new run's, with some fields of its bugs, or of itself, changed. */
-async function publishIn(dir, { bugs = {}, plan = {}, ...changes } = {}) {
-  const context = await open(dir);
-  const tree = await context.snapshots.take();
-  const run = {
-    ...result.run,
-    ...plan,
-    id: `run-${++runs}`,
-    snapshot: { tree, commit: git(dir, "rev-parse", "HEAD").trim() },
-    ...inheritance(context.outputDir),
-  };
-  const evidence = result.bugs
-    .filter(({ bug }) => bugs[bug.id] !== null)
-    .map(({ bug, claim, receipt }) => ({
-      bug: { ...bug, ...bugs[bug.id] },
-      claim,
-      receipt: { ...receipt, tree },
-    }));
-  announce(context.outputDir, run);
-  await new AuditSession(context, run, {}).passOf(
-    (audit) => publish(audit, { ...result, run, bugs: evidence, ...changes }),
-    { runsTests: false },
-  );
-  return dir;
-}
-const published = (changes) => publishIn(copy({ withResults: false }), changes);
-
-/** The names and contents of all that `git add` would take. */
-function whatGitWouldTake(dir) {
-  const paths = git(dir, "ls-files", "-co", "--exclude-standard", "quality").trim().split("\n");
-  return paths
-    .map((path) => `${path}\n${existsSync(join(dir, path)) ? readFileSync(join(dir, path)) : ""}`)
-    .join("\n");
-}
-
-const candidate = (changes) => ({
-  ...BUGS.last.report,
-  ...{
-    fingerprint: "f",
-    source: "explore",
-    security: false,
-    requirement: null,
-    status: "withdrawn",
-    reason: "No.",
-  },
-  ...changes,
-});
-
-const requirements = (citation = {}) => ({
-  "requirements_manifest.json": {
-    committed: true,
-    text: JSON.stringify({
-      records: [
-        {
-          ...{
-            id: "REQ-001",
-            title: "Free shipping",
-            description: "",
-            implementation_note: "",
-            fingerprint: "r",
-          },
-          ...{ conditions: [], alternative_paths: [], references: [], use_cases: [], constraints: [] },
-          ...{
-            specificity: "specific",
-            category: null,
-            source_type: "docs-derived",
-            functional_section: "Cart",
-          },
-          tier: 1,
-          citation: {
-            ...{ document: "README.md", document_sha256: sha256(shopFiles["README.md"]) },
-            ...{ line: 3, citation_excerpt: "Orders of 50 or more\nship free.", ...citation },
-          },
-        },
-      ],
-    }),
-  },
-});
-
-const contradiction = (changes = {}) => ({
-  ...result.bugs[0].bug,
-  ...{
-    id: "BUG-003",
-    fingerprint: "c",
-    title: "Two rules",
-    verdict: "inspected",
-    divergence_type: "internal-prose",
-  },
-  ...{ file: "README.md", line: 6, quote: "gives the final item", disposition: "spec-fix", fix_type: "spec" },
-  spec_change: { path: "README.md", before: "the final item", after: "the last item" },
-  ...changes,
-});
+beforeAll(auditOnce);
 
 test("a complete run is gated and archived once, and commits only what a fresh clone needs", async () => {
   const dir = copy({ withResults: true });

@@ -31,6 +31,11 @@ function lastPhaseOf(list = "all"): number {
   return Math.max(...phases);
 }
 
+/** Whether it names a phase that a quick audit leaves out, or the mode that is meant to compare those. */
+const asksForReview = ({ phase = "", benchmarkMode = false }: PlanRequest): boolean =>
+  benchmarkMode ||
+  itemsOf(phase).some((item) => Number(item) >= PHASE.generate && Number(item) <= PHASE.audit);
+
 function strategiesOf(list: string): Strategy[] {
   const parsed = Strategy.array()
     .min(1)
@@ -51,7 +56,8 @@ export interface Precedent extends Plan {
  * `audit` alone never pays for more, or settles for less, than was asked before. Only a pause is not inherited.
  */
 export function planFor(request: PlanRequest, usualEffort: Effort, continued?: Precedent): Plan {
-  const effort = request.effort ?? continued?.effort ?? usualEffort;
+  const unasked = continued?.effort ?? usualEffort;
+  const effort = request.effort ?? (unasked === "quick" && asksForReview(request) ? "standard" : unasked);
   const inherited = continued?.effort === effort ? continued : undefined;
   const isUnderWay = inherited !== undefined && !inherited.hasEnded;
   const before = inherited?.strategies ?? (effort === "deep" ? Strategy.options : []);

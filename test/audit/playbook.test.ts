@@ -263,6 +263,17 @@ test.each([
   expect(planFor(request, "standard", before)).toMatchObject(plan);
 });
 
+test.each([
+  [{}, "quick"],
+  [{ phase: "1" }, "quick"],
+  [{ phase: "2" }, "standard"],
+  [{ phase: "3,4,5" }, "standard"],
+  [{ benchmarkMode: true }, "standard"],
+  [{ phase: "3", effort: "quick" }, "quick"],
+])("where quick is usual, %j runs at %s", (request, effort) => {
+  expect(planFor(request, "quick").effort).toBe(effort);
+});
+
 test.each([{ phase: "7" }, { phase: "" }, { strategy: "gaps" }])("%j is bad input", (request) => {
   expect(() => planFor(request, "standard")).toThrow(/takes all, or/);
 });

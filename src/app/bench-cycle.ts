@@ -1,11 +1,13 @@
 import { version } from "../../package.json";
+import { requireKinds } from "../bench/answers.ts";
 import { readCase, readCases } from "../bench/case.ts";
 import { writeCells } from "../bench/cells.ts";
 import { writeCharts } from "../bench/charts.ts";
 import { type Cycle, type Outcome, outcomeOf, readCycle, saveCycle } from "../bench/cycle.ts";
 import { unique } from "../records/collections.ts";
 import { badInput } from "../records/failure.ts";
-import { type Attempted, runCase, type TrialRequest } from "./bench-run.ts";
+import { outputFolderOf } from "./bench.ts";
+import { type Attempted, folderOf, runCase, type TrialRequest } from "./bench-run.ts";
 import { planFor } from "./plan.ts";
 
 export interface CycleRequest extends Omit<TrialRequest, "label"> {
@@ -43,6 +45,10 @@ export async function advanceCycle(name: string, request: CycleRequest): Promise
   if (pulled !== undefined && !cycle.after) {
     if (names.some((unmeasured) => !before.measured[unmeasured]))
       throw badInput(`The baseline is not finished. Undo the change, and run this without --pulled first.`);
+    if (request.redo) {
+      const baseline = folderOf(readCase(casesDir, cycle.target), before);
+      requireKinds(await outputFolderOf(baseline, request), request.redo);
+    }
     const method = { effort: effort ?? before.effort, strategy: strategy ?? before.strategy };
     const label = request.label ?? labelOf(cycle, "after");
     cycle.after = {

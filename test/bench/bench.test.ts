@@ -148,6 +148,7 @@ test("a cycle measures, waits for the lever, measures again, and counts a privat
 
   const third = (more) => advanceCycle("three", { ...request, casesDir, metricsDir, ...more });
   await third({ lever: "proofs", target: "shop", label });
+  await expect(third({ pulled: "A slip", redo: ["proove"] })).rejects.toThrow("Choose from explore, prove.");
   const [redone] = (await third({ pulled: "Prove again", redo: ["prove"] })).open;
   expect(redone.standing.status.orders.map(({ kind }) => kind)).toEqual(["prove"]);
   expect(existsSync(join(redone.dir, "quality/private"))).toBe(false);

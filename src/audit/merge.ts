@@ -21,7 +21,10 @@ export async function mergeDuplicates(
   const isKnown = ({ candidate }: Claimed): number => Number(known.has(candidate.fingerprint));
   // Between equals, the one that already has an id stays.
   const bugs = findings.filter(holds).sort((a, b) => isKnown(b) - isKnown(a) || byImportance(a, b));
-  const pairs = lookalikePairs(bugs).filter((pair) => !pair.every((bug) => settled.has(bug)));
+  // Two that both have an id stay apart, or one id would vanish though nothing was fixed.
+  const pairs = lookalikePairs(bugs).filter(
+    (pair) => !pair.every((bug) => settled.has(bug)) && !pair.every(isKnown),
+  );
   const cured = await Promise.all(
     [...groupBy(pairs, ([, other]) => other)].map(async ([other, its]) => {
       const fixers = its.map(([fixer]) => fixer);

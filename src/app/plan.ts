@@ -1,5 +1,5 @@
 import { badInput } from "../records/failure.ts";
-import { type Effort, PHASE, type Plan, Strategy } from "../records/plan.ts";
+import { type Effort, PHASE, type Plan, quickLeavesOut, Strategy } from "../records/plan.ts";
 import { listSome } from "../records/text.ts";
 
 /** What one command says about how far to go. */
@@ -33,8 +33,7 @@ function lastPhaseOf(list = "all"): number {
 
 /** Whether it names a phase that a quick audit leaves out, or the mode that is meant to compare those. */
 const asksForReview = ({ phase = "", benchmarkMode = false }: PlanRequest): boolean =>
-  benchmarkMode ||
-  itemsOf(phase).some((item) => Number(item) >= PHASE.generate && Number(item) <= PHASE.audit);
+  benchmarkMode || itemsOf(phase).map(Number).some(quickLeavesOut);
 
 function strategiesOf(list: string): Strategy[] {
   const parsed = Strategy.array()

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Store } from "../engine/store.ts";
 import { curesAmong, patienceWith } from "../proof/cures.ts";
 import type { Lab } from "../proof/lab.ts";
-import { runTests } from "../proof/named-tests.ts";
+import { allPassed, runTests } from "../proof/named-tests.ts";
 import { sideOf } from "../proof/sides.ts";
 import { cached } from "../records/collections.ts";
 import { cannotRun } from "../records/failure.ts";
@@ -142,7 +142,7 @@ function passedIn(lab: Lab, run: Awaited<ReturnType<typeof runTests>>): Passed {
   // A runner that can't start says nothing about a bug, and must not be scored as a miss.
   if ("problem" in run) throw cannotRun(`In ${lab.snapshots.project.dir}, ${run.problem}`);
   if (run.run.timedOut) return undefined;
-  return run.outcomes.length > 0 && run.outcomes.every(({ status }) => status === "passed");
+  return allPassed(run);
 }
 
 async function testFilesOf({ snapshots }: Lab, tree: Tree): Promise<Entry[]> {

@@ -3,7 +3,7 @@ import type { StoredClaim, Trial } from "../records/receipt.ts";
 import { applyPatch, type Pool, poolPatches } from "../workspace/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import type { Lab } from "./lab.ts";
-import { runTests } from "./named-tests.ts";
+import { allPassed, runTests } from "./named-tests.ts";
 import { hangDeadline } from "./proceedings.ts";
 
 /** A hang that is not cured would cost each run the whole deadline. `healthyMs` is how long its green run takes. */
@@ -26,9 +26,7 @@ export async function curesAmong(
 
   const isGreen = async (tree: Tree): Promise<boolean> => {
     const run = await runTests(lab, tree, tests, patienceWith(other, healthyMs));
-    return (
-      "outcomes" in run && run.outcomes.length > 0 && run.outcomes.every(({ status }) => status === "passed")
-    );
+    return "outcomes" in run && allPassed(run);
   };
 
   const pooling = (some: string[]): Promise<Pool<string>> =>

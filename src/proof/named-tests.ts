@@ -10,6 +10,9 @@ export interface NamedRun {
   outcomes: (TestResult | { status: "missing" })[];
 }
 
+export const allPassed = ({ outcomes }: NamedRun): boolean =>
+  outcomes.length > 0 && outcomes.every(({ status }) => status === "passed");
+
 /** Runs the tests that a receipt names, once, on some tree. */
 export async function runTests(
   lab: Lab,

@@ -24,9 +24,11 @@ export const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 
+export const quickLeavesOut = (phase: number): boolean => phase >= PHASE.generate && phase <= PHASE.audit;
+
 export function runsPhase({ effort, last_phase, benchmark_mode }: Plan, phase: Phase): boolean {
   if (PHASE[phase] > last_phase || (phase === "audit" && benchmark_mode)) return false;
-  return effort !== "quick" || PHASE[phase] < PHASE.generate || PHASE[phase] > PHASE.audit;
+  return effort !== "quick" || !quickLeavesOut(PHASE[phase]);
 }
 
 /** The first phase with work to do after a pause. */

@@ -67,8 +67,10 @@ function checksumsOf(path: string, folder: string): Set<string> | undefined {
   return new Set([checksumOf(path, bytes), ...comments]);
 }
 
-export const isSameVersion = ({ document, document_sha256 }: Citation, folder: string): boolean =>
-  checksumsOf(document, folder)?.has(document_sha256) ?? false;
+export function isSameVersion({ document, document_sha256 }: Citation, folder: string): boolean {
+  const bytes = documentBytes(folder, document);
+  return !("skipped" in bytes) && checksumOf(document, bytes) === document_sha256;
+}
 
 /**
  * Makes the function that says whether what a citation rests on has changed: its doc comment, or else its whole

@@ -25,7 +25,7 @@ export async function findOrder(
   id: string,
   { mustBeOpen }: { mustBeOpen: boolean },
 ): Promise<Order> {
-  const { orders, open } = await session.pass({ runsTests: false });
+  const { orders, open } = await session.pass({ runsTests: false, until: id });
   const order = (mustBeOpen ? open : orders).find((candidate) => candidate.id === id);
   if (!order) throw badInput(`There is no open order "${id}". \`proofbook next\` lists them.`);
   return order;

@@ -17,7 +17,7 @@ import { explicitSettings, type Overrides, resolveSettings } from "./settings.ts
 /** What a run was told about agents and running tests, which holds for the rest of it. */
 const Remembered = z.object({ ...PersonalSettings.shape, testTimeoutSeconds: z.number().optional() });
 
-export type PassOptions = Pick<EngineOptions, "runsTests" | "drive" | "onProgress">;
+export type PassOptions = Pick<EngineOptions, "runsTests" | "drive" | "until" | "onProgress">;
 
 /** Where a run keeps its files. */
 export interface Places {

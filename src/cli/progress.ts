@@ -1,4 +1,3 @@
-import { createLogUpdate } from "log-update";
 import type { ProgressEvent } from "../engine/engine.ts";
 import { unique } from "../records/collections.ts";
 import { oneLine, printable } from "../records/text.ts";
@@ -13,7 +12,8 @@ type Listener = (event: ProgressEvent) => void;
 /** Shows progress on stderr while `work` runs: live on a terminal, and as plain lines elsewhere. */
 export async function withProgress<T>(work: (onProgress: Listener) => Promise<T>): Promise<T> {
   const { stderr } = process;
-  const live = stderr.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stderr) : undefined;
+  const isLive = stderr.isTTY && process.env.TERM !== "dumb";
+  const live = isLive ? (await import("log-update")).createLogUpdate(stderr) : undefined;
   const running = new Map<string, { title: string; since: number }>();
   const announced = new Set<string>();
 

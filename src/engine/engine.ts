@@ -26,6 +26,8 @@ export interface EngineOptions {
   runsTests: boolean;
   /** Makes one attempt at an order. False leaves it open; without a driver, all stay open. */
   drive?(order: Order): Promise<boolean>;
+  /** The id of an order. The pass ends as soon as it reaches that one, and says nothing about the rest. */
+  until?: string;
   onProgress?(event: ProgressEvent): void;
 }
 
@@ -65,25 +67,26 @@ export async function runPass<T>(
     },
     (error) => {
       ending = { error };
-      engine.halt();
+      engine.halted = true;
     },
   );
   await engine.quiet();
   if (ending && "error" in ending) throw ending.error;
   const { state } = engine;
-  if (!ending && state.open.length + state.decisions.length + state.heldSteps.length === 0) {
+  const waiting = state.open.length + state.decisions.length + state.heldSteps.length;
+  if (!ending && !engine.halted && waiting === 0)
     throw new Error("The pipeline is unfinished, but waits for nothing. It may await only verbs.");
-  }
   return { ...state, ...ending };
 }
 
 export class Engine {
   readonly state: Pass<never> = { orders: [], open: [], decisions: [], heldSteps: [], failures: 0 };
+  /** Once set, running work finishes and is stored, but no more starts. */
+  halted = false;
   private readonly running = new Set<Promise<unknown>>();
   private readonly started = new Map<string, Promise<unknown>>();
   private readonly round: string;
   private readonly store: Store;
-  private halted = false;
 
   constructor(private readonly options: EngineOptions) {
     this.store = options.store;
@@ -120,13 +123,14 @@ export class Engine {
       round: this.round,
       sample: this.options.run.sample,
     });
-    const { drive } = this.options;
+    const { drive, until } = this.options;
     return this.once(order.id, async () => {
       this.state.orders.push(order);
+      this.halted ||= order.id === until;
       for (;;) {
         const result = order.result();
         if (result && "failure" in result) this.state.failures++;
-        if (result) return result;
+        if (result) return this.halted ? forever() : result;
         if (!drive || !(await this.track(() => drive(order)))) return this.wait(this.state.open, order);
       }
     });
@@ -165,11 +169,6 @@ export class Engine {
       if (entry === undefined) return entries;
       log.appendAfter(end, entry);
     }
-  }
-
-  /** Lets running work finish and be stored, but starts no more. */
-  halt(): void {
-    this.halted = true;
   }
 
   /** Settles when nothing is running after a turn of the event loop. */

@@ -50,6 +50,22 @@ test("a waiting order holds up only its own branch", async () => {
   expect(ran).toEqual(["b", "a"]);
 });
 
+test("a pass that looks for one order ends there, whether it is open or answered", async () => {
+  const { pass } = world();
+  const pipeline = async (engine) => {
+    for (const path of ["a", "b", "c"]) await engine.order(numberOrder(path));
+    return "end";
+  };
+  const titles = ({ orders }) => orders.map(({ spec }) => spec.title);
+  (await pass(pipeline)).open[0].submit("1", "test");
+  const [b] = (await pass(pipeline)).open;
+  expect((await pass(pipeline, { until: b.id })).open).toHaveLength(1);
+  b.submit("2", "test");
+  const found = await pass(pipeline, { until: b.id });
+  expect([titles(found), found.open, found.result]).toEqual([["a", "b"], [], undefined]);
+  expect(titles(await pass(pipeline, { until: "another" }))).toEqual(["a", "b", "c"]);
+});
+
 test("answers in any order, between any passes, give one result and repeat no work", async () => {
   const schedule = fc.array(fc.array(fc.nat(), { maxLength: 3 }), { maxLength: 8 });
   await fc.assert(

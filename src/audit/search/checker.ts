@@ -51,6 +51,7 @@ export const fingerprintOf = (location: Quotation, title: string): string =>
 /** Matches what a model says about the project to the snapshot. */
 export class Checker {
   private readonly roles: Map<string, Role>;
+  private readonly privatePaths: Set<string>;
 
   constructor(
     { files }: Survey,
@@ -58,6 +59,7 @@ export class Checker {
   ) {
     const documents = library.documents.map(({ path }): [string, Role] => [path, "docs"]);
     this.roles = new Map([...documents, ...files.map(({ path, role }): [string, Role] => [path, role])]);
+    this.privatePaths = new Set(library.documents.flatMap((notes) => (notes.private ? notes.path : [])));
   }
 
   roleOf(path: string): Role | undefined {
@@ -104,7 +106,7 @@ export class Checker {
       ...words,
       title,
       location,
-      intent: intent && !this.library.authorityOf(intent).private ? intent : null,
+      intent: intent && !this.privatePaths.has(intent.path) ? intent : null,
       source,
       requirement,
       ...(pattern && { pattern }),

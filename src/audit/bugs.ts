@@ -34,6 +34,7 @@ export function recordBugs(study: Study, gathered: Gathered): Evidence[] {
   const ids = assignIds(study, ranked);
   const groups = groupBy(ranked, ({ group }) => group?.title);
   const requirementOf = requirementFinder(gathered);
+  const cells = groupBy(gathered.review.cells, ({ finding }) => finding);
 
   return ranked.map((finding, at) => {
     const { candidate, claim, trial, suite, judgement, group } = finding;
@@ -43,11 +44,15 @@ export function recordBugs(study: Study, gathered: Gathered): Evidence[] {
     const departure = intent
       ? `The code departs from ${intent.path}:${intent.line}.`
       : "The code departs from a standard or convention that the project does not quote.";
+    const covers = [candidate, ...finding.duplicates]
+      .flatMap(({ fingerprint }) => cells.get(fingerprint) ?? [])
+      .map(({ id }) => id);
     const bug: Bug = {
       id: ids[at] as string,
       title,
       severity: (judgement ?? candidate).severity,
       req_id: requirementOf(finding),
+      ...(covers.length > 0 && { covers }),
       divergence_description: title,
       documented_intent: candidate.expected,
       code_behavior: candidate.actual,

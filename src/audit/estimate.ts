@@ -28,7 +28,7 @@ export function estimate(survey: Survey, plan: Plan, jobs: number, done = 0): Es
   // The orders of one stage can run side by side.
   const stages = [
     units + skills * SKILL_ORDERS + Math.floor(references / REFERENCES_PER_ORDER),
-    ...(runsPhase(plan, "generate") ? [units, areas] : []),
+    ...(runsPhase(plan, "generate") ? [units, areas, areas] : []),
     areas *
       sum([
         Number(runsPhase(plan, "generate")),

@@ -80,6 +80,8 @@ export const Bug = z.object({
   title: z.string(),
   severity: Severity,
   req_id: z.string().nullable(),
+  /** The absent cells of `compensation_grid.json` that it accounts for. */
+  covers: z.array(z.string()).optional(),
   divergence_description: z.string(),
   documented_intent: z.string(),
   code_behavior: z.string(),

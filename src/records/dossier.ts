@@ -76,6 +76,21 @@ export interface RequirementVerdict {
   reason: string;
 }
 
+export const CellState = z.enum(["present", "absent", "excused"]);
+
+/** Whether one site in the code handles one item of a requirement's grid. */
+export interface Cell {
+  id: string;
+  req_id: string;
+  item: string;
+  site: string;
+  state: z.infer<typeof CellState>;
+  location: Quotation;
+  reason: string;
+  /** The fingerprint of the report that accounts for an absent cell. */
+  finding: string | null;
+}
+
 export interface ConsistencyVerdict {
   constraint: string;
   requirements: string[];
@@ -104,6 +119,7 @@ export interface WrittenTests {
 export interface Review {
   searches: Search[];
   verdicts: RequirementVerdict[];
+  cells: Cell[];
   consistency: ConsistencyVerdict[];
   citations: CitationReview[];
   tests: WrittenTests[];

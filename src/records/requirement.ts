@@ -32,6 +32,8 @@ export const Category = z.enum([
 ]);
 export type Category = z.infer<typeof Category>;
 
+export const GridPattern = z.enum(["whitelist", "parity", "compensation"]);
+
 /** A record of `requirements_manifest.json`. */
 export const Requirement = z.object({
   id: z.string().regex(/^REQ-\d{3,}$/),
@@ -59,6 +61,9 @@ export const Requirement = z.object({
   use_cases: z.array(z.string()),
   /** Fields, limits and policies that it shares with other requirements. */
   constraints: z.array(z.string()),
+  /** Set, with `grid`, where each of some items must be handled at each of some sites in the code. */
+  pattern: GridPattern.optional(),
+  grid: z.object({ items: z.array(z.string()), sites: z.array(z.string()) }).optional(),
   fingerprint: z.string(),
 });
 export type Requirement = z.infer<typeof Requirement>;

@@ -58,7 +58,7 @@ const promptOf = (order) => readFileSync(order.promptFile, "utf8");
 const all = (order, pattern) => [...promptOf(order).matchAll(pattern)].map(([, ...groups]) => groups);
 export const requirementsIn = (order) => all(order, /^(REQ-\d+) (?!from )(.*) \(/gm);
 const idOf = (order, words) => requirementsIn(order).find(([, title]) => title.includes(words))?.[0];
-const labelsIn = (order) => all(order, /^(K\w{6}) (.*)$/gm);
+export const labelsIn = (order) => all(order, /^(K\w{6}) (.*)$/gm);
 const nothing = { notes: "Looked.", candidates: [] };
 const reporting = (bug, more = {}) => ({ notes: "Looked.", candidates: [{ ...bug.report, ...more }] });
 
@@ -178,10 +178,12 @@ const PROVABLE = [
   ...Object.values(BUGS),
   titled(BUGS.last, "Not met: The last item can be had"),
   titled(BUGS.slug, REVIVED),
+  { report: { title: "shipping does not handle two spaces" } },
+  titled(BUGS.slug, "slug does not handle two spaces"),
 ];
 
 /** Answers every order until the run ends or `until` picks one. */
-export async function play(dir, request, { until = (_order) => false } = {}) {
+export async function play(dir, request, { until = (_order) => false, script = SCRIPT } = {}) {
   const answered = [];
   for (let audited = await startAudit(dir, request); ; audited = await startAudit(dir, request)) {
     if (audited.status.state !== "orders") return { ...audited, answered };
@@ -189,8 +191,8 @@ export async function play(dir, request, { until = (_order) => false } = {}) {
     if (wanted) return { ...audited, answered, order: wanted };
     for (const order of audited.status.orders.toReversed()) {
       answered.push({ kind: order.kind, prompt: promptOf(order) });
-      const submitted = SCRIPT[order.kind]
-        ? await submitAnswer(dir, order, await SCRIPT[order.kind](order, dir))
+      const submitted = script[order.kind]
+        ? await submitAnswer(dir, order, await script[order.kind](order, dir))
         : await answer(dir, order, PROVABLE);
       if (!submitted.accepted) throw new Error(`${order.kind}: ${submitted.reasons.join("\n")}`);
     }

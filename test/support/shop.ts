@@ -112,12 +112,12 @@ export async function answer(dir, order, bugs = Object.values(BUGS)) {
   }
   const results = [];
   for (const [, name, title] of prompt.matchAll(/^### (C\d+)\n\n```json\n\{\n "title": "(.*)",/gm)) {
-    const examination = await claimEdits(
-      dir,
-      order,
-      name,
-      bugs.find(({ report }) => report.title === title).edits,
-    );
+    const { edits } = bugs.find(({ report }) => report.title === title);
+    if (!edits) {
+      results.push({ ...claimed(name), outcome: "not-a-bug" });
+      continue;
+    }
+    const examination = await claimEdits(dir, order, name, edits);
     if (!examination.holds) throw new Error(examination.report);
     results.push(claimed(name));
   }

@@ -4,13 +4,15 @@ import type { Quotation } from "../../records/bug.ts";
 import { unique, uniqueBy } from "../../records/collections.ts";
 import type { Specification } from "../../records/dossier.ts";
 import { fingerprint } from "../../records/hash.ts";
-import { Category, type Draft } from "../../records/requirement.ts";
+import { Category, type Draft, GridPattern } from "../../records/requirement.ts";
 import type { Unit } from "../../records/survey.ts";
 import { listSome, oneLine } from "../../records/text.ts";
 import { briefing, codeInputs, showCode } from "../search/briefing.ts";
 import { Quoted, Text } from "../search/checker.ts";
 import { nameOf, type Study } from "../study.ts";
 import task from "./derive.md?raw";
+
+const Names = z.array(Text.max(100)).min(1);
 
 const Stated = z.object({
   summary: Text.max(300),
@@ -30,6 +32,7 @@ const Stated = z.object({
     .describe(
       "Fields, constants, limits or policies that other code must agree on, by their names in the code",
     ),
+  grid: z.object({ pattern: GridPattern, items: Names.max(40), sites: Names.max(10) }).nullish(),
 });
 type Stated = z.infer<typeof Stated>;
 
@@ -123,9 +126,13 @@ function checkAnswer(
     ...library.withoutPrivate(entry),
     unit: unit.id,
   }));
-  const distinct = uniqueBy(drafts, (draft) => draft.fingerprint);
-  return { value: { drafts: distinct, contracts, inapplicable }, dropped };
+  return {
+    value: { drafts: uniqueBy(drafts, (draft) => draft.fingerprint), contracts, inapplicable },
+    dropped,
+  };
 }
+
+const distinct = (names: string[]): string[] => unique(names.map(oneLine));
 
 /** The tier follows from where the basis was found. One that was invented leaves the requirement merely inferred. */
 function draftOf(
@@ -136,6 +143,7 @@ function draftOf(
   basis?: Quotation,
 ): Draft {
   const title = oneLine(stated.summary);
+  const { grid } = stated;
   const { tier, citation } = basis
     ? library.authorityOf(basis)
     : { tier: stated.fromDomain || stated.basis ? 5 : 3, citation: undefined };
@@ -151,7 +159,11 @@ function draftOf(
     tier,
     citation,
     source_type: tier === 3 || tier === 5 ? "code-derived" : "docs-derived",
-    constraints: unique(stated.constraints.map(oneLine)),
+    constraints: distinct(stated.constraints),
+    ...(grid && {
+      pattern: grid.pattern,
+      grid: { items: distinct(grid.items), sites: distinct(grid.sites) },
+    }),
     fingerprint: fingerprint([unit.id, title]).slice(0, 16),
   };
 }

@@ -10,6 +10,7 @@ import type { Area } from "../study.ts";
 export const NO_REVIEW: Review = {
   searches: [],
   verdicts: [],
+  cells: [],
   consistency: [],
   citations: [],
   tests: [],
@@ -39,9 +40,9 @@ export function candidateFor(
   source: Source,
   location: Quotation,
   actual: string,
+  summary = `Not met: ${requirement.title}`,
 ): Candidate {
-  const { id, title, conditions, citation } = requirement;
-  const summary = `Not met: ${title}`;
+  const { id, conditions, citation } = requirement;
   return {
     fingerprint: fingerprintOf(location, summary),
     title: summary,

@@ -7,6 +7,7 @@ import { renderConstitution } from "./constitution.ts";
 import { renderCompleteness, renderCoverageMatrix } from "./coverage.ts";
 import { type Dossier, fatesOf } from "./dossier.ts";
 import { renderExploration, renderIterations } from "./exploration.ts";
+import { downgrades, gridRecords } from "./grid.ts";
 import { renderContracts, renderRequirements } from "./requirements.ts";
 import { renderCodeReview, renderCouncil } from "./reviews.ts";
 import { roleMap } from "./role-map.ts";
@@ -32,7 +33,11 @@ export function renderDossier(dossier: Dossier): Record<string, Artifact> {
   };
   const reviews = {
     ...(review.searches.length > 0 &&
-      runsPhase(run, "review") && { "code_reviews/review.md": renderCodeReview(dossier, fates) }),
+      runsPhase(run, "review") && {
+        "code_reviews/review.md": renderCodeReview(dossier, fates),
+        "compensation_grid.json": manifest({ records: gridRecords(dossier, fates) }),
+        "compensation_grid_downgrades.json": manifest({ records: downgrades(dossier) }),
+      }),
     ...(review.searches.length > 0 &&
       runsPhase(run, "audit") && {
         ...renderCouncil(dossier, fates),

@@ -35,7 +35,7 @@ export function renderRequirements({ overviews, requirements, sections, useCases
 function renderRequirement(requirement: Requirement): string {
   const { id, title, description, implementation_note, conditions, alternative_paths, references } =
     requirement;
-  const { tier, citation, category, specificity, use_cases } = requirement;
+  const { tier, citation, category, specificity, use_cases, pattern, grid } = requirement;
   const nested = (items: string[]): string => items.map((item) => `\n  - ${prose(item)}`).join("");
   return blocks(
     `### ${id}: ${prose(title)}`,
@@ -45,6 +45,8 @@ function renderRequirement(requirement: Requirement): string {
       conditions.length > 0 && `**Conditions of satisfaction:**${nested(conditions)}`,
       alternative_paths.length > 0 && `**Alternative paths:**${nested(alternative_paths)}`,
       references.length > 0 && `**References:** ${references.map(place).join(", ")}`,
+      grid &&
+        `**Grid (${pattern}):** each of ${grid.items.map(code).join(", ")} at ${grid.sites.map(code).join(", ")}`,
       `**Tier ${tier}**, ${[category, specificity].filter(Boolean).join(", ")}`,
       use_cases.length > 0 && `**Use cases:** ${use_cases.join(", ")}`,
     ]),

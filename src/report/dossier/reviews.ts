@@ -4,6 +4,8 @@ import { blocks, code, prose, table } from "../../records/markdown.ts";
 import { place } from "../bug.ts";
 import { type Dossier, type Fates, renderSearch } from "./dossier.ts";
 
+import { renderGrids } from "./grid.ts";
+
 const isSeat = (source: Source): boolean => source.startsWith("council-");
 
 const from = ({ searches }: Dossier, source: Source, fates: Fates): string[] =>
@@ -26,6 +28,7 @@ export function renderCodeReview(dossier: Dossier, fates: Fates): string {
         prose(reason),
       ]),
     ),
+    ...renderGrids(dossier, fates),
     ...from(dossier, "requirement-review", fates),
     "## Pass 3: consistency",
     consistency.length === 0

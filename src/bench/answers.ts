@@ -12,13 +12,13 @@ import { listSome } from "../records/text.ts";
  */
 export function copyAnswers(from: string, to: string, except: string[]): void {
   const isKept = (path: string): boolean => !except.includes(kindOf(basename(path)));
-  for (const part of [`${OUTPUT.store}/orders`, `${OUTPUT.store}/steps`, "logs"])
+  for (const part of [`${OUTPUT.store}/orders`, `${OUTPUT.store}/steps`, OUTPUT.logs])
     if (existsSync(join(from, part)))
       cpSync(join(from, part), join(to, part), { recursive: true, filter: isKept });
 }
 
 export function requireKinds(outputDir: string, kinds: string[]): void {
-  const present = unique(listFiles(outputDir, "logs").map((path) => kindOf(basename(path))));
+  const present = unique(listFiles(outputDir, OUTPUT.logs).map((path) => kindOf(basename(path))));
   const unknown = kinds.filter((kind) => !present.includes(kind));
   if (unknown.length)
     throw badInput(

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { listFiles, readOptional } from "../audit/results/folder.ts";
 import { meterOf } from "../audit/results/phases.ts";
 import { readResults } from "../audit/results/read.ts";
+import { OUTPUT } from "../records/audit.ts";
 import { unique } from "../records/collections.ts";
 import { badInput } from "../records/failure.ts";
 import { StoredClaim, Trial } from "../records/receipt.ts";
@@ -84,7 +85,7 @@ export interface Cost {
 
 /** Of every run in the folder, because a later one reuses the answers that earlier ones paid for. */
 export function readCosts(outputDir: string): Cost[] {
-  const prompts = listFiles(outputDir, "logs").filter((path) => path.endsWith(".prompt.md"));
+  const prompts = listFiles(outputDir, OUTPUT.logs).filter((path) => path.endsWith(".prompt.md"));
   const runs = unique(prompts.map((path) => basename(dirname(path))));
   return [
     ...prompts.map((path) => ({

@@ -188,6 +188,7 @@ export const OUTPUT = {
   journal: "run_state.jsonl",
   runIndex: "RUN_INDEX.md",
   runs: "runs",
+  logs: "logs",
   /** Laid out like the output folder itself. */
   private: "private",
   /** What people had edited, moved out of a later run's way. */

@@ -94,7 +94,7 @@ export function archiveRun(
 }
 
 function filesOfRun(outputDir: string, { run, state }: AuditRecord): string[] {
-  const logs = `logs/${run.id}`;
+  const logs = `${OUTPUT.logs}/${run.id}`;
   // The reports beside an open run are those of the run before it.
   if (state === "open") {
     const own = [".gitignore", OUTPUT.record, OUTPUT.progress, OUTPUT.journal];
@@ -108,7 +108,7 @@ function filesOfRun(outputDir: string, { run, state }: AuditRecord): string[] {
     OUTPUT.runs,
     OUTPUT.edited,
     OUTPUT.runIndex,
-    "logs",
+    OUTPUT.logs,
     "INDEX.md",
   ];
   const isWanted = (path: string): boolean => !apart.includes(path) && !KILLED_WRITE.test(path);

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { withParser } from "./syntax.ts";
+import { nodesOf, type TypedNode, withParser } from "./syntax.ts";
 
 export interface Definition {
   name: string;
@@ -36,29 +36,41 @@ const IMPORTS = [
   ...["import_statement", "export_statement", "import_from_statement", "import_spec", "import_declaration"],
   ...["use_declaration", "mod_item", "preproc_include"],
 ];
-const NODE_TYPES = [...DEFINITIONS, ...FUNCTION_VALUES, ...IMPORTS, "impl_item"];
+export const OUTLINE_NODES = [...DEFINITIONS, ...FUNCTION_VALUES, ...IMPORTS, "impl_item"];
 const CALLED_IMPORT = /\b(?:require|require_relative|import)\s*\(\s*["']([^"'\n]+)["']\s*\)/g;
+const IMPORT_START = /^[ \t]*(?:import|export|from|(?:pub\S* )?(?:use|mod)|#[ \t]*include)\b/gm;
+/** Past the bracket that its first line opens, and on to a blank line. */
+const WHOLE_STATEMENT = /^(?:[^({\n]*[({][^)}]*)?.*(?:\n.+)*\n?/;
 
 export const outlineOf = (path: string, text: string): Promise<Outline> =>
-  withParser(path, (parse) => outlineFrom(parse(text), text));
+  withParser(path, (parse) => outlineFrom(nodesOf(parse(text), OUTLINE_NODES), text));
 
-export function outlineFrom(root: Node | undefined, text: string): Outline {
+/** A test is read only for what it imports, so it is parsed no further than that goes. */
+export const importsOfTest = (path: string, text: string): Promise<string[]> =>
+  withParser(path, (parse) => {
+    const last = [...text.matchAll(IMPORT_START)].at(-1)?.index;
+    const head = last !== undefined && text.slice(0, last) + text.slice(last).match(WHOLE_STATEMENT)?.[0];
+    return outlineFrom(head ? nodesOf(parse(head), IMPORTS) : [], text).imports;
+  });
+
+export function outlineFrom(nodes: TypedNode[], text: string): Outline {
   const outline: Outline = {
     symbols: [],
     imports: [...text.matchAll(CALLED_IMPORT)].map(([, name = ""]) => name),
   };
   // The definitions around the current one. A function has no name to give as an owner.
   const around: { endIndex: number; name?: string }[] = [];
-  for (const node of root?.descendantsOfType(NODE_TYPES) ?? []) {
-    if (IMPORTS.includes(node.type)) {
+  for (const { node, type } of nodes) {
+    if (!OUTLINE_NODES.includes(type)) continue;
+    if (IMPORTS.includes(type)) {
       outline.imports.push(...importsOf(node));
       continue;
     }
-    const isImpl = node.type === "impl_item";
+    const isImpl = type === "impl_item";
     const name = isImpl ? node.childForFieldName("type")?.text.replace(/<.*/s, "") : nameOf(node);
     if (!name) continue;
     while ((around.at(-1)?.endIndex ?? Infinity) <= node.startIndex) around.pop();
-    const isFunction = /function|method|constructor/.test(node.type);
+    const isFunction = /function|method|constructor/.test(type);
     const owner = isFunction ? (around.at(-1) ?? { name: receiverOf(node) }).name : undefined;
     around.push({ endIndex: node.endIndex, name: isFunction ? undefined : name });
     if (!isImpl) outline.symbols.push({ name, start: firstLine(node), end: node.endPosition.row + 1, owner });
@@ -84,8 +96,12 @@ function nameOf(node: Node): string | undefined {
 
 function firstLine(node: Node): number {
   let first = node;
-  while (first.parent?.parent && first.parent.startPosition.row === node.startPosition.row)
-    first = first.parent;
+  // Tree-sitter finds a parent by descending from the root, so each is asked for once.
+  for (let { parent } = node; parent?.startPosition.row === node.startPosition.row; ) {
+    const grandparent = parent.parent;
+    if (grandparent) first = parent;
+    parent = grandparent;
+  }
   for (let above = first.previousSibling; above && /comment|attribute|decorator/.test(above.type); ) {
     first = above;
     above = above.previousSibling;

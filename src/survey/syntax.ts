@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
-import type { Language as Grammar, Node, Tree } from "web-tree-sitter";
+import type { Node, Parser, Tree } from "web-tree-sitter";
 import { cached } from "../records/collections.ts";
 import type { Parse } from "../runners/runner.ts";
 import { languageOf } from "./languages.ts";
 
-const grammars = new Map<string, Promise<Grammar>>();
+const parsers = new Map<string, Promise<Parser>>();
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
 
 // Loaded on first use: most commands parse nothing.
@@ -16,17 +16,19 @@ function loadRuntime(): Promise<typeof import("web-tree-sitter")> {
   return runtime;
 }
 
+async function loadParser(grammar: string): Promise<Parser> {
+  const { Language, Parser } = await loadRuntime();
+  const file = createRequire(import.meta.url).resolve(
+    `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`,
+  );
+  return new Parser().setLanguage(await Language.load(file));
+}
+
 /** Lends a parser for a file's language. Trees live outside the JavaScript heap, and end with the call. */
 export async function withParser<T>(path: string, use: (parse: Parse) => T): Promise<T> {
   const name = languageOf(path)?.grammar;
   if (!name) return use(() => undefined);
-  const { Language, Parser } = await loadRuntime();
-  const grammar = await cached(grammars, name, () =>
-    Language.load(
-      createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
-    ),
-  );
-  const parser = new Parser().setLanguage(grammar);
+  const parser = await cached(parsers, name, () => loadParser(name));
   const trees: (Tree | null)[] = [];
   try {
     return use((text): Node | undefined => {
@@ -35,6 +37,15 @@ export async function withParser<T>(path: string, use: (parse: Parse) => T): Pro
     });
   } finally {
     for (const tree of trees) tree?.delete();
-    parser.delete();
   }
 }
+
+/** Asking a node for its type calls into WebAssembly, so it is asked once. */
+export interface TypedNode {
+  node: Node;
+  type: string;
+}
+
+/** The nodes of these types, in the order of the file. */
+export const nodesOf = (root: Node | undefined, types: string[]): TypedNode[] =>
+  root?.descendantsOfType(types).map((node) => ({ node, type: node.type })) ?? [];

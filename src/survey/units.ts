@@ -112,22 +112,30 @@ function piecesOf({ path, lines, symbols }: SourceFile): Piece[] {
 }
 
 function divide<T extends Piece>(pieces: T[], limit: number): T[][] {
-  const total = sum(pieces.map(sizeOf));
-  if (total <= limit || pieces.length < 2) return pieces.length ? [pieces] : [];
-  let before = 0;
-  const cuts = pieces.slice(1).map((piece, at) => {
-    const previous = pieces[at] as T;
-    before += sizeOf(previous);
-    const smallerSide = Math.min(before, total - before);
-    // A sliver would cost a whole order.
-    const sliver = Math.max(0, limit / 3 - smallerSide);
-    return { at: at + 1, sliver, depth: sharedDepth(previous.path, piece.path), lot: sha256(piece.name) };
+  let lines = 0;
+  // The cut before each piece, weighed once for all the levels of halving.
+  const cuts = pieces.map((piece, at) => {
+    const linesBefore = lines;
+    lines += sizeOf(piece);
+    const depth = sharedDepth(pieces[at - 1]?.path ?? "", piece.path);
+    return { at, linesBefore, depth, lot: sha256(piece.name) };
   });
-  const best = cuts.reduce((a, b) =>
-    (a.sliver - b.sliver || a.depth - b.depth || (a.lot < b.lot ? -1 : 1)) < 0 ? a : b,
-  );
-  if (best.sliver > 0 && total <= 1.5 * limit) return [pieces];
-  return [...divide(pieces.slice(0, best.at), limit), ...divide(pieces.slice(best.at), limit)];
+  const halve = (from: number, to: number): T[][] => {
+    const [first, last] = [cuts[from]?.linesBefore ?? 0, cuts[to]?.linesBefore ?? lines];
+    const total = last - first;
+    if (total <= limit || to - from < 2) return [pieces.slice(from, to)];
+    // A sliver would cost a whole order.
+    const sliverOf = ({ linesBefore }: { linesBefore: number }): number =>
+      Math.max(0, limit / 3 - Math.min(linesBefore - first, last - linesBefore));
+    const best = cuts
+      .slice(from + 1, to)
+      .reduce((a, b) =>
+        (sliverOf(a) - sliverOf(b) || a.depth - b.depth || (a.lot < b.lot ? -1 : 1)) < 0 ? a : b,
+      );
+    if (sliverOf(best) > 0 && total <= 1.5 * limit) return [pieces.slice(from, to)];
+    return [...halve(from, best.at), ...halve(best.at, to)];
+  };
+  return pieces.length ? halve(0, pieces.length) : [];
 }
 
 function sharedDepth(a: string, b: string): number {

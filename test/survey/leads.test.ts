@@ -2,17 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { indexLeads } from "../../src/audit/leads.ts";
 import { diagnosticsIn } from "../../src/survey/leads/diagnostics.ts";
-import { factsOf, leadsFrom } from "../../src/survey/leads/leads.ts";
-import { outlineFrom } from "../../src/survey/outline.ts";
-import { withParser } from "../../src/survey/syntax.ts";
+import { leadsFrom } from "../../src/survey/leads/leads.ts";
+import { readCode } from "../../src/survey/reading.ts";
 
 async function leadsIn(files: Record<string, string>, kind?: string) {
-  const facts = Object.entries(files).map(([path, text]) =>
-    withParser(path, (parse) => {
-      const root = parse(text);
-      return factsOf(path, text, root, outlineFrom(root, text).symbols);
-    }),
-  );
+  const facts = Object.entries(files).map(async ([path, text]) => (await readCode(path, text)).facts);
   return leadsFrom(await Promise.all(facts))
     .filter((lead) => !kind || lead.kind === kind)
     .map(({ path, line, text }) => `${path}:${line} ${text.replaceAll("`", "")}`);

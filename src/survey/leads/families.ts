@@ -18,10 +18,10 @@ export const FAMILY_NODES = [...ENUMS, ...DECLARATIONS];
 
 /** `#define A_B 1`, `A_B = 1`, `const A_B = 1` and `static final int A_B = 1`. */
 const NAMED_CONSTANT =
-  /^(?:#[ \t]*define[ \t]+|[ \t]*(?:(?:export|pub|public|private|protected|static)[ \t]+)*(?:const|final[ \t]+\w+)[ \t]+|)([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)(?:[ \t]*(?::[ \t\w]{1,20})?=[ \t]*|[ \t]+)[-\d("']/;
+  /^(?:#[ \t]*define[ \t]+|[ \t]*(?:(?:export|pub|public|private|protected|static)[ \t]+)*(?:const|final[ \t]+\w+)[ \t]+|)([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)(?:[ \t]*(?::[ \t\w]{1,20})?=[ \t]*|[ \t]+)[-\d("']/gm;
 /** `KINDS = ["a", "b"] as const`, `Kind = z.enum([…])`, `Kind = Literal[…]` and `Kind = Object.freeze({…})`. */
 const LISTED =
-  /\b(\w+)(?:: \w+)? = (?:(?:\w+\.enum\(|(?:\w+\.)?Literal)\[([^[\]]{1,2000})\]|\[([^[\]]{1,2000})\] as const|(?:Object\.freeze\()?\{(\s*[A-Z][A-Z\d_]+:[^{}]{1,2000})\})/g;
+  / = (?<=\b(\w+)(?:: \w+)? = )(?:(?:\w+\.enum\(|(?:\w+\.)?Literal)\[([^[\]]{1,2000})\]|\[([^[\]]{1,2000})\] as const|(?:Object\.freeze\()?\{(\s*[A-Z][A-Z\d_]+:[^{}]{1,2000})\})/g;
 
 export function familiesIn(source: Source): Family[] {
   const found = [...source.nodes(FAMILY_NODES).flatMap(declared), ...listed(source), ...prefixed(source)];
@@ -73,18 +73,18 @@ function typedConstants(block: Node): Found[] {
 const stringsAmong = (parts: string[]): string[] =>
   parts.flatMap((part) => constantIn(part)?.name ?? []).filter((name) => name.startsWith('"'));
 
-const listed = ({ text, root }: Source): Found[] =>
+const listed = ({ text, lineAt }: Source): Found[] =>
   [...text.matchAll(LISTED)].map(({ 1: name = "", 2: called, 3: array, 4: object, index }) => ({
     name,
-    line: lineOf(root.descendantForIndex(index) ?? root),
+    line: lineAt(index),
     members: object?.match(/\b[A-Z][A-Z\d_]+(?=:)/g) ?? stringsAmong((called ?? array ?? "").split(",")),
   }));
 
-function prefixed({ text }: Source): Found[] {
-  const constants = text.split("\n").flatMap((content, row) => {
-    const name = content.match(NAMED_CONSTANT)?.[1];
-    return name ? [{ name, line: row + 1 }] : [];
-  });
+function prefixed({ text, lineAt }: Source): Found[] {
+  const constants = [...text.matchAll(NAMED_CONSTANT)].map(({ 1: name = "", index }) => ({
+    name,
+    line: lineAt(index),
+  }));
   // `NET_F_RING_RESET` may belong with `NET_*`, `NET_F_*` or `NET_F_RING_*`; a dispatch will show which.
   const entries = constants.flatMap((constant) =>
     [...constant.name.matchAll(/_/g)].map(({ index }) => ({

@@ -1,12 +1,13 @@
 import type { Node } from "web-tree-sitter";
-import { groupBy, unique } from "../../records/collections.ts";
+import { countWhile, groupBy, unique } from "../../records/collections.ts";
 import type { Lead } from "../../records/survey.ts";
 import type { Definition } from "../outline.ts";
+import type { TypedNode } from "../syntax.ts";
 import { DEFENCE_NODES, defencesIn } from "./defences.ts";
 import { DISPATCH_NODES, type Dispatch, dispatchesIn } from "./dispatches.ts";
 import { enumerationLeads } from "./enumerations.ts";
 import { FAMILY_NODES, type Family, familiesIn } from "./families.ts";
-import { type Operation, siblingLeads } from "./siblings.ts";
+import { isComparable, type Operation, siblingLeads } from "./siblings.ts";
 import type { Source, Weighed } from "./source.ts";
 import { type StateUse, stateLeads, stateUsesIn } from "./states.ts";
 
@@ -19,39 +20,49 @@ export interface Facts {
   operations: Operation[];
 }
 
-const NODE_TYPES = unique([...FAMILY_NODES, ...DISPATCH_NODES, ...DEFENCE_NODES]);
+export const LEAD_NODES = unique([...FAMILY_NODES, ...DISPATCH_NODES, ...DEFENCE_NODES]);
 const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{/m;
 const MOST_PER_FILE_AND_KIND = 4;
 
-export function factsOf(path: string, wholeText: string, root: Node, symbols: Definition[]): Facts {
+export function factsOf(
+  path: string,
+  wholeText: string,
+  root: Node,
+  allNodes: TypedNode[],
+  symbols: Definition[],
+): Facts {
   const text = wholeText.split(INLINE_TESTS, 1)[0] ?? "";
-  const lineCount = text.split("\n").length;
+  const codeUpTo = countCode(text);
+  const lineCount = codeUpTo.length - 1;
   const definitions = symbols.filter(({ start }) => start <= lineCount);
   const innermost = new Array<Definition | undefined>(lineCount + 1);
   for (const definition of definitions) innermost.fill(definition, definition.start, definition.end + 1);
-  // One walk serves every kind of lead. Reading a node's type calls into WebAssembly, so it is read once.
-  const nodes = root
-    .descendantsOfType(NODE_TYPES)
-    .flatMap((node) => (node.startIndex < text.length ? [{ node, type: node.type }] : []));
+  const nodes = allNodes.filter(({ node }) => node.startIndex < text.length);
+  let breaks: number[] | undefined;
   const source: Source = {
     path,
     text,
     root,
     nodes: (types) => nodes.filter(({ type }) => types.includes(type)).map(({ node }) => node),
+    lineAt(index) {
+      breaks ??= [...text.matchAll(/\n/g)].map((match) => match.index);
+      return countWhile(breaks, (at) => at < index) + 1;
+    },
     definitionAt: (line) => innermost[line],
   };
   const dispatches = dispatchesIn(source);
-  const codeUpTo = countCode(text);
   return {
     families: familiesIn(source),
     dispatches,
     defences: defencesIn(source),
     stateUses: stateUsesIn(source, dispatches),
-    operations: definitions.map((definition) => ({
-      ...definition,
-      path,
-      size: (codeUpTo[definition.end] ?? 0) - (codeUpTo[definition.start - 1] ?? 0),
-    })),
+    operations: definitions
+      .map((definition) => ({
+        ...definition,
+        path,
+        size: (codeUpTo[definition.end] ?? 0) - (codeUpTo[definition.start - 1] ?? 0),
+      }))
+      .filter(isComparable),
   };
 }
 

@@ -60,13 +60,14 @@ const homeOf = ({ path, owner }: Operation): string => `${path} ${owner}`;
 const named = ({ owner, name, path, start }: Operation): string =>
   `${brief(owner ? `${owner}.${name}` : name)} (${placeOf(path, start)})`;
 
+export const isComparable = ({ owner, size }: Operation): boolean =>
+  owner !== undefined && size >= FEWEST_LINES;
+
 /** Code that does one job twice, or does and undoes it, and so should agree. */
-export function siblingLeads(all: Operation[]): Weighed[] {
-  const operations = all.filter(
-    (operation) => operation.owner !== undefined && sizeOf(operation) >= FEWEST_LINES,
-  );
-  return [...implementations(operations), ...counterparts(operations)];
-}
+export const siblingLeads = (operations: Operation[]): Weighed[] => [
+  ...implementations(operations),
+  ...counterparts(operations),
+];
 
 /** A lead in each file concerned, because each may be in another unit. */
 const leadsAt = (places: Operation[], text: string, weight: number): Weighed[] =>

@@ -11,6 +11,8 @@ export interface Source {
   root: Node;
   /** The nodes of these types, in the order of the file. */
   nodes(types: readonly string[]): Node[];
+  /** The line of an offset in the text. */
+  lineAt(index: number): number;
   /** The innermost definition around a line. */
   definitionAt(line: number): Definition | undefined;
 }

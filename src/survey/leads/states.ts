@@ -12,8 +12,9 @@ export interface StateUse {
 }
 
 const STATE_NAME = /(?:^|_)(?:state|status|phase|stage|mode)_?$|(?:State|Status|Phase|Stage|Mode)$/;
+/** It finds the name's ending and then looks back, which is many times faster than trying every word. */
 const USE =
-  /(\.|->)?\b(\w{0,30}(?:[sS]tate|[sS]tatus|[pP]hase|[sS]tage|[mM]ode)_?)[ \t]*([=!]==?|=|:|is not\b|is\b|not in\b|in\b)[ \t]*([^\n;]{1,200})/g;
+  /(?:[sS]tate|[sS]tatus|[pP]hase|[sS]tage|[mM]ode)_?(?<=(\.|->)?\b(\w{1,37}))[ \t]*([=!]==?|=|:|is not\b|is\b|not in\b|in\b)[ \t]*([^\n;]{1,200})/g;
 
 export function stateUsesIn({ path, text, root }: Source, dispatches: Dispatch[]): StateUse[] {
   const uses = dispatches.flatMap(({ line, subject, labels }) => {
@@ -25,7 +26,7 @@ export function stateUsesIn({ path, text, root }: Source, dispatches: Dispatch[]
     const [whole, isField, name = "", operator = "", rest = ""] = match;
     // The rest of the line may hold another use.
     pattern.lastIndex = match.index + whole.length - rest.length;
-    const node = root.descendantForIndex(match.index + (isField?.length ?? 0));
+    const node = STATE_NAME.test(name) ? root.descendantForIndex(match.index) : undefined;
     if (!node?.type.endsWith("identifier")) continue;
     const use = operator === "=" && isField ? "assigned" : /^[=:]$/.test(operator) ? "initialised" : "tested";
     const written = operator.endsWith("in")

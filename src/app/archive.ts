@@ -5,7 +5,7 @@ import { phasesOf } from "../audit/results/phases.ts";
 import { EXIT, KnownFailure } from "../records/failure.ts";
 import { PHASE } from "../records/plan.ts";
 import type { Phase } from "../records/run-files.ts";
-import { AuditSession, latestAudit } from "./audit-session.ts";
+import { AuditSession, latestAudit, runsOf } from "./audit-session.ts";
 import type { Context } from "./context.ts";
 
 export interface Archived {
@@ -39,6 +39,9 @@ export async function retireRun(context: Context): Promise<void> {
   if (!record || isArchived(outputDir, record.run.id)) return;
   // The next run takes up all that a paused one had.
   if (record.state !== "open" && record.run.last_phase < PHASE.verify) return;
+  // One that was killed as it started, or that is under way in another clone, has left nothing here.
+  const runs = runsOf(context);
+  if (record.state === "open" && runs.at(runs.end)?.id !== record.run.id) return;
   const phases = await knownPhases(context);
   await exclusively(context, () => {
     if (record.state === "open")

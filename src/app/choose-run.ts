@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isStillGathering } from "../audit/intent/gather.ts";
 import { seeded } from "../audit/playbook/imported.ts";
@@ -19,6 +19,7 @@ import { describeSnapshot } from "../workspace/restore.ts";
 import { openSandbox } from "../workspace/sandbox.ts";
 import { retireRun } from "./archive.ts";
 import { AuditSession, isSuperseded, runsOf } from "./audit-session.ts";
+import { tidyUp } from "./clean.ts";
 import type { Context } from "./context.ts";
 import { hasOutsideFiles, requireWebAccess } from "./documents.ts";
 import { type PlanRequest, planFor } from "./plan.ts";
@@ -111,10 +112,10 @@ export async function chooseRun(
   runs.append(run);
   const started = new AuditSession(context, run, overrides);
   await started.restore();
-  for (const id of readdirSync(dirname(started.places.home))) {
-    if (!id.startsWith(run.id))
-      rmSync(join(dirname(started.places.home), id), { recursive: true, force: true });
-  }
+  const homes = dirname(started.places.home);
+  const replaced = readdirSync(homes).flatMap((id) => (id.startsWith(run.id) ? [] : join(homes, id)));
+  const text = await tidyUp(context.project, replaced);
+  if (text) request.onProgress?.({ type: "notice", text });
   return started;
 }
 

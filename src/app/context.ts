@@ -8,7 +8,7 @@ import { commandRunner } from "../runners/command/command.ts";
 import { RUNNERS } from "../runners/registry.ts";
 import type { Runner } from "../runners/runner.ts";
 import { Git } from "../workspace/git.ts";
-import { locateProject, type Project, toRepositoryPath } from "../workspace/project.ts";
+import { locateProject, noteUse, type Project, toRepositoryPath } from "../workspace/project.ts";
 import { openSandbox } from "../workspace/sandbox.ts";
 import { Snapshots, type Tree } from "../workspace/snapshots.ts";
 import { type Overrides, resolveSettings, type Settings } from "./settings.ts";
@@ -26,6 +26,7 @@ export interface Context {
 export async function openContext(dir: string, overrides: Overrides): Promise<Context> {
   const project = await locateProject(dir);
   const settings = resolveSettings(project, overrides);
+  noteUse(project);
   const outputDir = join(project.dir, settings.output);
   // A folder of that name which the project uses for something else is part of the project.
   const omitted = [...(isForeign(outputDir) ? [] : [settings.output]), "docs/qrspi"];

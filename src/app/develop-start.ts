@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readDecidedResults, resolveId } from "../audit/results/read.ts";
 import { owns } from "../develop/artifacts/step.ts";
@@ -119,7 +119,11 @@ async function freeSlug(context: Context, words: string, ownFolder?: string): Pr
     .match(/[a-z\d]+/g) ?? ["run"];
   const stem = `${plain.join("-")}-`.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$/, "");
   const branches = [...(await branchesUnder(context.snapshots, "qrspi")).keys()];
-  const folders = runFolders(context).filter((id) => id !== ownFolder);
+  // A start that was killed leaves a folder with neither a run nor a document.
+  const isInUse = (id: string): boolean =>
+    storeOfRun(context, id).read("run", DevelopRun) !== undefined ||
+    readdirSync(join(context.project.dir, RUNS_FOLDER, id)).some((name) => !name.startsWith("."));
+  const folders = runFolders(context).filter((id) => id !== ownFolder && isInUse(id));
   const taken = [
     ...branches.map((name) => name.split("/")[1]),
     ...folders.map((id) => id.slice("YYYY-MM-DD-".length)),

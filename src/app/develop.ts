@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { CONFIG_FILE, newConfig, readConfig, withChoices } from "../develop/documents/config.ts";
 import { taskName } from "../develop/documents/plan.ts";
 import { areSame } from "../develop/documents/revision.ts";
@@ -6,9 +6,10 @@ import type { Journal } from "../develop/journal.ts";
 import type { DevelopPass } from "../develop/pass.ts";
 import { ArtifactName, type Choices, type Documents, ROUTES } from "../records/develop.ts";
 import { badInput } from "../records/failure.ts";
-import { writeInside } from "../workspace/files.ts";
+import { withLock, writeInside } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
 import { openSandbox } from "../workspace/sandbox.ts";
+import { tidyUp } from "./clean.ts";
 import { type Context, openContext } from "./context.ts";
 import { DevelopSession, developRuns } from "./develop-session.ts";
 import { adoptFolder, foreignFolders, readStart, startRun } from "./develop-start.ts";
@@ -46,7 +47,10 @@ export async function develop(dir: string, request: DevelopRequest): Promise<Dri
     throw badInput(
       `${context.project.dir} is not in a git repository, and develop works on branches. Run \`git init\` first.`,
     );
-  const chosen = await chooseRun(context, request);
+  // Two commands with one goal must come to one run, and two with similar goals to two names.
+  const chosen = await withLock(join(context.project.cacheDir, "choosing"), () =>
+    chooseRun(context, request),
+  );
   const pass = await chosen.pass({ runsTests: false });
   if (pass.result || request.abandon) {
     if (!pass.result) pass.job.journal.add("command", { is: "abandoned" });
@@ -94,6 +98,7 @@ async function chooseRun(context: Context, request: DevelopRequest): Promise<Dev
         type: "notice",
         text: "The run starts from your last commit. Uncommitted changes are no part of it.",
       });
+    await tidyUp(context.project);
     return new DevelopSession(context, await start(), overrides);
   };
 

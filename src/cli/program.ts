@@ -233,6 +233,14 @@ function addSetup(program: Command): void {
     .description("try git, the sandbox, the runners and the suite")
     .argument(...DIR);
   withRunOptions(doctor).action(lazily(async () => (await import("./doctor.ts")).doctorCommand));
+
+  program
+    .command("clean")
+    .description("free the cache of workspaces that are no longer needed")
+    .option("--dry-run", "only list them")
+    .option("--force", "also those that hold unsaved work")
+    .option("--json", "print one JSON document on stdout")
+    .action(lazily(async () => (await import("./clean.ts")).cleanCommand));
 }
 
 function addSkill(program: Command): void {

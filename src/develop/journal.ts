@@ -13,13 +13,15 @@ export type Approval = EventOf<"approved">;
 export class Journal {
   private readonly log: Log<JournalEntry>;
   private entries: JournalEntry[];
+  /** Not the count of entries, since a damaged one may have been deleted. */
+  private lastNumber: number;
 
   constructor(
     store: Store,
     private readonly run: DevelopRun,
   ) {
     this.log = store.log("journal", JournalEntry);
-    this.entries = this.log.all();
+    [this.lastNumber, this.entries] = [this.log.end, this.log.all()];
   }
 
   get length(): number {
@@ -39,11 +41,12 @@ export class Journal {
   add(cause: unknown, event: Event, phase = this.phase): boolean {
     const entry = { cause: fingerprint([cause, event.is, phase]), phase, event };
     while (!this.entries.some((earlier) => earlier.cause === entry.cause)) {
-      if (this.log.appendAfter(this.entries.length, entry)) {
+      if (this.log.appendAfter(this.lastNumber, entry)) {
         this.entries.push(entry);
+        this.lastNumber++;
         return true;
       }
-      this.entries = this.log.all();
+      [this.lastNumber, this.entries] = [this.log.end, this.log.all()];
     }
     return false;
   }

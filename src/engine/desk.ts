@@ -47,7 +47,7 @@ export class Desk {
 
   /** The prompt is written last, so it vouches for the rest. */
   get isLaid(): boolean {
-    return existsSync(this.promptFile) && existsSync(this.workspace.folder);
+    return existsSync(this.promptFile) && this.workspace.isReady;
   }
 
   /** Lays out whatever is missing. Work in progress in the workspace is left alone. */

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { badInput } from "../records/failure.ts";
+import { badInput, fromNewerVersion } from "../records/failure.ts";
 
 export const STORE_FORMAT = 1;
 
-const Envelope = z.object({ format: z.int(), data: z.unknown() });
+const Envelope = z.object({ format: z.int(), data: z.unknown().optional() });
 
 /**
  * Immutable JSON files. A file is linked into place whole, and only if its name is free, so the first writer
@@ -27,9 +27,7 @@ export class Store {
     } catch {
       throw badInput(`${path} is damaged. Delete it and run the command again; only its own work is redone.`);
     }
-    throw badInput(
-      `${path} was written by a newer proofbook (format ${format}). Upgrade proofbook to open it.`,
-    );
+    throw fromNewerVersion(path, format);
   }
 
   /** False if the name was taken. */

@@ -19,15 +19,19 @@ export class NoSandbox extends KnownFailure {}
 export const badInput = (message: string): KnownFailure => new KnownFailure(message, EXIT.badInput);
 export const cannotRun = (message: string): KnownFailure => new KnownFailure(message, EXIT.incomplete);
 
+export const diskFull = (sign: string): KnownFailure =>
+  cannotRun(
+    `The disk is full (${sign}). Free some space, as with \`proofbook clean\`, and run the command again.`,
+  );
+
+export const fromNewerVersion = (path: string, format: number): KnownFailure =>
+  badInput(`${path} was written by a newer proofbook (format ${format}). Upgrade proofbook to open it.`);
+
 /** Undefined for what can only be a bug of ours. */
 export function knownFailureOf(error: unknown): KnownFailure | undefined {
   if (error instanceof KnownFailure) return error;
   const { code = "", message } = (error ?? {}) as NodeJS.ErrnoException;
-  if (/^(ENOSPC|EDQUOT)$/.test(code))
-    return new KnownFailure(
-      `The disk is full (${message}). Free some space and run the command again.`,
-      EXIT.incomplete,
-    );
+  if (/^(ENOSPC|EDQUOT)$/.test(code)) return diskFull(message);
   if (/^(EACCES|EPERM|EROFS)$/.test(code))
     return new KnownFailure(`${message}. Check its permissions and run the command again.`, EXIT.incomplete);
   return undefined;

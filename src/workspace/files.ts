@@ -1,9 +1,9 @@
-import { lstatSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { randomInt } from "node:crypto";
+import { lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import lockfile from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
 import type { z } from "zod";
-import { badInput, describeIssues } from "../records/failure.ts";
+import { badInput, describeIssues, fromNewerVersion } from "../records/failure.ts";
 import { decodeText } from "../records/text.ts";
 
 export const INPUT_LIMIT = 64 * 2 ** 20;
@@ -67,17 +67,29 @@ export function readJson<T>(path: string, schema: z.ZodType<T>, remedy: string):
     throw badInput(`${path} is not valid JSON (${(error as Error).message}). ${remedy}`);
   }
   const parsed = schema.safeParse(data);
-  if (!parsed.success)
-    throw badInput(`${path}: ${describeIssues(parsed.error).slice(0, 3).join("; ")}. ${remedy}`);
-  return parsed.data;
+  if (parsed.success) return parsed.data;
+  const format = (data as { format?: unknown } | null)?.format;
+  if (typeof format === "number" && format > 1) throw fromNewerVersion(path, format);
+  throw badInput(`${path}: ${describeIssues(parsed.error).slice(0, 3).join("; ")}. ${remedy}`);
 }
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** For files that can be made again: never torn, but not forced to disk. */
+/**
+ * For files that can be made again: never torn, but not forced to disk. The `write-file-atomic` package won't do,
+ * as its blocking call puts a file in place that a full disk has cut short.
+ */
 export function writeAtomically(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, content, { fsync: false });
+  const target = realPath(path) ?? path;
+  const draft = `${target}.draft.${randomInt(1e9, 1e10)}`;
+  try {
+    writeFileSync(draft, content, { flag: "wx", mode: lstatSync(target, { throwIfNoEntry: false })?.mode });
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }
 
 /** A place in a folder that comes with the repository, where a link must not lead a write elsewhere. */

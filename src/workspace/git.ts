@@ -1,5 +1,5 @@
 import { devNull } from "node:os";
-import { cannotRun } from "../records/failure.ts";
+import { cannotRun, diskFull } from "../records/failure.ts";
 import { oneLine } from "../records/text.ts";
 import { type ProcessResult, runProcess } from "./process.ts";
 
@@ -10,6 +10,7 @@ export interface GitOptions {
 
 const DEADLINE_MS = 10 * 60_000;
 const OUTPUT_LIMIT = 2 ** 30;
+const NO_ROOM = /^(fatal|error): .*(No space left on device|Dis[ck] quota exceeded|Out of diskspace)$/m;
 // A repository's own configuration must not start programs.
 const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "-c", `core.hooksPath=${devNull}`];
 
@@ -60,6 +61,9 @@ export class Git {
       outputLimit: OUTPUT_LIMIT,
     });
     if (result.ending === "not-started") throw cannotRun("proofbook needs git. Install it and try again.");
+    // Callers would take this for git's answer, such as that a patch does not apply.
+    const sign = result.exitCode !== 0 && result.stderr.match(NO_ROOM)?.[0];
+    if (sign) throw diskFull(`git: ${oneLine(sign)}`);
     return result;
   }
 

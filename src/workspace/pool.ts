@@ -1,8 +1,16 @@
-import { join } from "node:path";
+import { statfsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { tryLock } from "./files.ts";
+import { diskFull } from "../records/failure.ts";
+import { type Release, tryLock } from "./files.ts";
 import type { Snapshots } from "./snapshots.ts";
 import { Workspace } from "./workspace.ts";
+
+/** Long, because a silent holder may only be suspended, and two runs in one workspace would spoil each other. */
+const ABANDONED = { staleMs: 24 * 3_600_000 };
+const LEAST_ROOM = 32 * 2 ** 20;
+
+export const tryReserve = (home: string): Promise<Release | undefined> => tryLock(home, ABANDONED);
 
 /** Workspaces that all of a project's processes share, so that a run pays only for the files that differ. */
 export class WorkspacePool {
@@ -20,10 +28,23 @@ export class WorkspacePool {
     return this.limit(async () => {
       for (let slot = 1; ; slot++) {
         const home = join(this.snapshots.project.cacheDir, "pool", String(slot));
-        const release = await tryLock(home);
-        if (release)
-          return work(new Workspace(this.snapshots, home)).finally(() => release().catch(() => {}));
+        const release = await tryReserve(home);
+        if (!release) continue;
+        try {
+          return await work(new Workspace(this.snapshots, home));
+        } finally {
+          await release().catch(() => {});
+          requireRoom(dirname(home));
+        }
       }
     });
   }
+}
+
+/** A test that found no room to write has said nothing about the code, so its outcome must not be stored. */
+function requireRoom(folder: string): void {
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  // Some network file systems report no size at all.
+  if (blocks > 0 && bavail * bsize < LEAST_ROOM)
+    throw diskFull(`less than ${LEAST_ROOM >> 20} MB is left for tests in ${folder}`);
 }

@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
 import { badInput } from "../records/failure.ts";
 import { sha256 } from "../records/hash.ts";
-import { realPath } from "./files.ts";
+import { readInside, realPath, writeAtomically } from "./files.ts";
 import { Git } from "./git.ts";
 
 /** The folder that the user named, and the repository around it. */
@@ -43,6 +43,19 @@ export async function locateProject(folder: string): Promise<Project> {
 
 const nearestCheckout = (dir: string): string =>
   existsSync(join(dir, ".git")) || dir === dirname(dir) ? dir : nearestCheckout(dirname(dir));
+
+const USED_BY = "used-by";
+
+/** Says whose a cache is and when it was last needed, which is all that cleaning goes by. */
+export const noteUse = ({ cacheDir, dir }: Project): void => writeAtomically(join(cacheDir, USED_BY), dir);
+
+/** Undefined for a folder that is no project's cache. The project may be gone, so git is not asked about it. */
+export function lastUseOf(cacheDir: string): { project: Project; atMs: number } | undefined {
+  const note = join(cacheDir, USED_BY);
+  const dir = readInside(cacheDir, note)?.toString();
+  const atMs = dir && lstatSync(note, { throwIfNoEntry: false })?.mtimeMs;
+  return atMs ? { project: { dir, root: dir, prefix: "", inGit: false, cacheDir }, atMs } : undefined;
+}
 
 /** An agent's own sandbox may forbid writes under the home folder, and then the temporary folder serves. */
 export function cacheHome(): string {

@@ -1,4 +1,13 @@
-import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { cannotRun } from "../records/failure.ts";
 import { fingerprint } from "../records/hash.ts";
@@ -21,6 +30,7 @@ export class Workspace {
   /** Build caches, which outlive a checkout. */
   readonly cache: string;
   private readonly indexFile: string;
+  private readonly unreadyMark: string;
   private readonly git: Git;
 
   constructor(
@@ -31,17 +41,28 @@ export class Workspace {
     this.scratch = join(home, "scratch");
     this.cache = join(home, "cache");
     this.indexFile = join(home, "index");
+    this.unreadyMark = join(home, "unready");
     this.git = snapshots.git.withIndex(this.indexFile, this.folder);
   }
 
-  /** False also when a kill interrupted the last checkout. */
+  /** Its first checkout ran to the end, and it has not been deleted since. It may have been worked in. */
+  get isReady(): boolean {
+    return existsSync(this.folder) && existsSync(this.indexFile) && !existsSync(this.unreadyMark);
+  }
+
+  /** For one that nobody works in. False also once the snapshots that it came from are gone. */
   get isCheckedOut(): boolean {
-    return existsSync(join(this.folder, ".git", "HEAD"));
+    const commit = this.isReady && this.head();
+    return Boolean(
+      commit && existsSync(join(this.snapshots.gitDir, "objects", commit.replace(/^../, "$&/"))),
+    );
   }
 
   /** Makes the folder hold exactly this tree and the supplied files, whatever was done to it before. */
   async checkOut(tree: Tree, supplies?: Supplies): Promise<void> {
     const ownGit = join(this.folder, ".git");
+    // One that was ready stays so: after a kill, someone may go on working in it.
+    if (!this.isReady) mkdirSync(this.unreadyMark, { recursive: true });
     for (const path of [ownGit, this.scratch, `${this.indexFile}.lock`])
       rmSync(path, { recursive: true, force: true });
     for (const path of [this.folder, join(this.scratch, "tmp"), this.cache])
@@ -61,6 +82,7 @@ export class Workspace {
     writeFileSync(join(ownGit, "objects/info/alternates"), `${join(this.snapshots.gitDir, "objects")}\n`);
     copyFileSync(this.indexFile, join(ownGit, "index"));
     writeFileSync(join(ownGit, "HEAD"), `${commit}\n`);
+    rmSync(this.unreadyMark, { recursive: true, force: true });
   }
 
   /** Where the sandbox can't mount installed packages, the workspace keeps a copy. A link would leak writes. */
@@ -109,8 +131,25 @@ export class Workspace {
     );
   }
 
+  /** Whether it may hold the only copy of something: an edit, a new file, or anything staged or committed. */
+  async holdsWork(): Promise<boolean> {
+    if (!existsSync(this.folder) || existsSync(this.unreadyMark)) return false;
+    const objects = join(this.folder, ".git", "objects");
+    if (statsOf(objects)?.isDirectory() && readdirSync(objects).some((name) => name !== "info")) return true;
+    // Where git can't tell, it is kept.
+    return (await this.git.ask(["ls-files", "--modified", "--others", ...EXCLUDE_OPTIONS])) !== "";
+  }
+
   remove(): void {
-    rmSync(this.home, { recursive: true, force: true });
+    // First, so that what a kill leaves of it is never taken for a workspace in which files were deleted.
+    mkdirSync(this.unreadyMark, { recursive: true });
+    for (const path of [this.folder, this.home]) rmSync(path, { recursive: true, force: true });
+  }
+
+  private head(): string | undefined {
+    return readInside(this.folder, join(this.folder, ".git", "HEAD"))
+      ?.toString()
+      .trim();
   }
 
   /** A free path to write to, unless a link in the tree would lead the write outside the workspace. */

@@ -2,6 +2,7 @@ import { fingerprint } from "../../records/hash.ts";
 import type { Job } from "../job.ts";
 import type { Approval, Revision } from "../journal.ts";
 import { amend } from "./amendment.ts";
+import { reviewFile } from "./draft.ts";
 import { basisOf, filesOf, type Step, type Turn } from "./step.ts";
 import { synthesise } from "./synthesis.ts";
 
@@ -27,7 +28,9 @@ export async function settle(job: Job, step: Step): Promise<void> {
       standing && last?.is === "edited"
         ? await amend(turn, standing, last)
         : ((last ? undefined : foundApproved(turn)) ?? (await synthesise(turn, last)));
+    // From here on the journal speaks for both, as it will in every later pass.
     job.phase.redraft = undefined;
+    delete job.phase.records[reviewFile(step.name)];
     job.journal.add(turn.id, revision);
   }
 }

@@ -1,35 +1,14 @@
-import { readdirSync } from "node:fs";
-import { posix } from "node:path";
 import { filesGatheredBy, howToAdopt } from "../audit/intent/gather.ts";
 import { holdsPlaybook } from "../audit/playbook/folder.ts";
 import { announceMissingDocs } from "../audit/results/publish.ts";
 import type { AuditRun } from "../records/audit.ts";
 import { badInput, EXIT, KnownFailure } from "../records/failure.ts";
-import { IMPORTED, IMPORTED_DOCUMENTS } from "../records/seed.ts";
 import { GATHERED_FOLDER, type OutsideFile, type Survey } from "../records/survey.ts";
 import { summariseSkipped } from "../report/skipped.ts";
-import { filesUnder, pinFile } from "../survey/documents/outside.ts";
-import { isGathered, SUPPLIED, tierByPlace } from "../survey/documents/places.ts";
+import { isGathered, tierByPlace } from "../survey/documents/places.ts";
 import { roleOf } from "../survey/roles.ts";
-import { toRepositoryPath } from "../workspace/project.ts";
-import { approvedDocuments } from "./approved-documents.ts";
 import { storeOf } from "./audit-session.ts";
 import type { Context } from "./context.ts";
-
-/**
- * Pins the documents that the snapshot lacks. Any other file that is to be cited from outside it needs only to be
- * listed here: its path and its markers give it its tier.
- */
-export async function pinOutsideFiles({ project, snapshots, settings }: Context): Promise<OutsideFile[]> {
-  const inSnapshot = new Set((await snapshots.listing()).files);
-  const supplied = readdirSync(project.dir).filter((name) => SUPPLIED.test(name));
-  const gathered = posix.join(settings.output, GATHERED_FOLDER);
-  const imported = IMPORTED_DOCUMENTS.map((name) => posix.join(settings.output, IMPORTED.folder, name));
-  return [...supplied.sort(), gathered, ...imported, ...(await approvedDocuments(project))]
-    .flatMap((folder) => filesUnder(project, folder))
-    .filter((path) => !inSnapshot.has(toRepositoryPath(project, path)) && path !== `${gathered}/README.md`)
-    .map((path) => pinFile(project, path));
-}
 
 /** Whether a run has read just these files. */
 export function hasOutsideFiles(context: Context, run: AuditRun, files: OutsideFile[]): boolean {

@@ -1,14 +1,16 @@
+import { existsSync } from "node:fs";
 import type { Survey } from "../records/survey.ts";
 import { Files } from "../runners/package.ts";
 import { survey } from "../survey/survey.ts";
 import type { Context } from "./context.ts";
-import { pinOutsideFiles } from "./documents.ts";
-import { type KnownBug, listSeeds } from "./import-playbook.ts";
+import type { KnownBug } from "./import-playbook.ts";
+import { pinOutsideFiles } from "./outside-files.ts";
 
 /** What `survey` shows: the project, and the earlier bugs that an audit would start from. */
 export const surveyWithSeeds = async (context: Context): Promise<Survey & { seeds: KnownBug[] }> => ({
   ...(await surveyProject(context)),
-  seeds: listSeeds(context),
+  // Reading earlier results loads most of the audit, which takes longer than to survey a small project.
+  seeds: existsSync(context.outputDir) ? (await import("./import-playbook.ts")).listSeeds(context) : [],
 });
 
 /** Reads the project where it lies: nothing runs, so it needs no snapshot. */

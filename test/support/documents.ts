@@ -3,7 +3,7 @@ import JSZip from "jszip";
 import { AuditSession } from "../../src/app/audit-session.ts";
 import { chooseRun } from "../../src/app/choose-run.ts";
 import { openContext } from "../../src/app/context.ts";
-import { pinOutsideFiles } from "../../src/app/documents.ts";
+import { pinOutsideFiles } from "../../src/app/outside-files.ts";
 import { openLibrary } from "../../src/audit/library.ts";
 import { surveySnapshot } from "../../src/audit/survey.ts";
 import { sandbox } from "./needs.ts";

@@ -35,8 +35,9 @@ export async function survey(
     const code = await surveyCode(project, folder, files, scope);
     return { classification, files, documents, ...code, skipped: [...skipped, ...code.skipped] };
   };
-  // While no file has been touched, none needs to be opened.
-  const memory = stats.every(isSettled) ? new Memory(project, "tree") : undefined;
+  // While no file has been touched, none needs to be opened. A snapshot is surveyed only once anyway.
+  const isUsersFolder = repository.folder === repository.origin;
+  const memory = isUsersFolder && stats.every(isSettled) ? new Memory(project, "tree") : undefined;
   const state = [fingerprint([scope, outside]), paths.join("\0"), stats.map(stampOf).join()];
   const { sources, tests, ...found } = await (memory?.recall(state, read) ?? read());
   memory?.save();

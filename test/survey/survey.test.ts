@@ -1,12 +1,12 @@
-import { symlinkSync } from "node:fs";
+import { readdirSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { openContext } from "../../src/app/context.ts";
 import { surveyProject } from "../../src/app/survey.ts";
 import { roleOf } from "../../src/survey/roles.ts";
 import { buildUnits, UNIT_LINES } from "../../src/survey/units.ts";
-import { makeProject } from "../support/project.ts";
+import { makeProject, write } from "../support/project.ts";
 
 const surveyOf = async (dir) => surveyProject(await openContext(dir, {}));
 
@@ -154,4 +154,53 @@ test("a small edit seldom regroups any unit", () => {
   });
   expect(regrouped.filter(Boolean).length).toBeLessThan(20);
   expect(Math.max(...regrouped)).toBeLessThanOrEqual(4);
+});
+
+test("a remembered survey shows every edit, and outlasts damage to what it remembers", async () => {
+  const dir = makeProject({
+    "README.md": "# One\n",
+    "a.js": "function one() {}\n",
+    "b.js": "function other() { try { one(); } catch {} }\n",
+  });
+  // Stamps count only once they are some seconds old.
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
+  onTestFinished(() => vi.useRealTimers());
+  const folder = join((await openContext(dir, {})).project.cacheDir, "survey");
+  const kept = () => readdirSync(folder).map((name) => statSync(join(folder, name)).ino);
+  utimesSync(join(dir, "a.js"), 1, 1);
+
+  const cold = await surveyOf(dir);
+  const first = kept();
+  expect([cold.leads.length, first.length]).toEqual([1, 2]);
+  expect([await surveyOf(dir), kept()]).toEqual([cold, first]);
+
+  // Of the same size and date, as after `cp -p`.
+  write(dir, { "a.js": "function two() {}\n" });
+  utimesSync(join(dir, "a.js"), 1, 1);
+  const edited = await surveyOf(dir);
+  expect([edited.units[0].symbols, edited.leads]).toEqual([["two", "other"], cold.leads]);
+  expect((await surveyProject(await openContext(dir, { exclude: ["a.js"] }))).units[0].files).toEqual([
+    "b.js",
+  ]);
+
+  await surveyOf(dir);
+  for (const name of readdirSync(folder)) truncateSync(join(folder, name), 200);
+  expect(await surveyOf(dir)).toEqual(edited);
+});
+
+test("a test's imports count wherever they stand", async () => {
+  const { units } = await surveyOf(
+    makeProject({
+      "a.py": "a = 1\n",
+      "tests/test_late.py": "import os\n\ndef test():\n    from a import (\n\n        a,\n    )\n",
+      "b/b.js": "export const b = 1;\n",
+      "test/late.js": 'test();\n\nimport {\n  b,\n\n} from "../b/b.js";\n\ntest();\n',
+      "test/called.js": 'test(() => require("../b/b.js"));\n',
+    }),
+  );
+  expect(units.flatMap(({ tests }) => tests).sort()).toEqual([
+    "test/called.js",
+    "test/late.js",
+    "tests/test_late.py",
+  ]);
 });

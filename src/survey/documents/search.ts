@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import MiniSearch, { type SearchResult } from "minisearch";
-import { sum, unique } from "../../records/collections.ts";
+import MiniSearch from "minisearch";
+import { cached, sum, unique } from "../../records/collections.ts";
 import type { Passage } from "./passages.ts";
 
 const INDEXED_AT_ONCE = 200;
@@ -15,6 +15,13 @@ function wordsOf(text: string): string[] {
   });
 }
 
+interface Hit {
+  id: number;
+  score: number;
+}
+
+const byScore = (a: Hit, b: Hit): number => b.score - a.score;
+
 /** Passages that can be searched. The index is built when a search first needs it. */
 export class Shelf {
   readonly size: number;
@@ -24,6 +31,9 @@ export class Shelf {
     processTerm: (word) => word,
     searchOptions: { boost: { path: 2, section: 4 } },
   });
+
+  private readonly hitsByWord = new Map<string, Hit[]>();
+  private readonly bestByWords = new Map<string, Hit | undefined>();
 
   constructor(private readonly passages: Passage[]) {
     this.size = sizeOf(passages);
@@ -45,10 +55,10 @@ export class Shelf {
     const queries = unique(terms).map((term) => unique(wordsOf(term.replace(/\.\w+$/, ""))));
     // One search for all the terms would favour indexes and overviews, which mention everything.
     const bestOfEach = queries
-      .flatMap((words) => this.search(words).slice(0, 1))
-      .sort((a, b) => b.score - a.score);
+      .flatMap((words) => cached(this.bestByWords, words.join(), () => this.best(words)) ?? [])
+      .sort(byScore);
     const ranked = unique(
-      [...bestOfEach, ...this.search(unique(queries.flat()))].map(({ id }) => id as number),
+      [...bestOfEach, ...this.search(unique(queries.flat())).sort(byScore)].map(({ id }) => id),
     );
     let room = budget;
     const chosen = ranked.filter((id) => {
@@ -62,11 +72,34 @@ export class Shelf {
 
   mostLike(text: string): Passage | undefined {
     while (this.indexMore());
-    return this.passages[this.search(unique(wordsOf(text)))[0]?.id];
+    return this.passages[this.best(unique(wordsOf(text)))?.id ?? -1];
   }
 
-  private search(words: string[]): SearchResult[] {
-    return this.index.search({ queries: words }, { tokenize: (word) => [word] });
+  private best(words: string[]): Hit | undefined {
+    return this.search(words).reduce<Hit | undefined>((a, b) => (a && a.score >= b.score ? a : b), undefined);
+  }
+
+  /**
+   * MiniSearch's own ranking, unsorted: the words' scores, times how many of the words match. Thousands of units ask
+   * for the same words, so each word is looked up once.
+   */
+  private search(words: string[]): Hit[] {
+    const [scores, matches] = [new Float64Array(this.passages.length), new Uint32Array(this.passages.length)];
+    const found: number[] = [];
+    for (const word of words) {
+      for (const { id, score } of this.hitsOf(word)) {
+        if (!matches[id]) found.push(id);
+        scores[id] = (scores[id] ?? 0) + score;
+        matches[id] = (matches[id] ?? 0) + 1;
+      }
+    }
+    return found.map((id) => ({ id, score: (scores[id] ?? 0) * (matches[id] ?? 0) }));
+  }
+
+  private hitsOf(word: string): Hit[] {
+    return cached(this.hitsByWord, word, () =>
+      this.index.search(word, { tokenize: () => [word] }).map(({ id, score }) => ({ id, score })),
+    );
   }
 
   private indexMore(): boolean {

@@ -73,9 +73,11 @@ export async function retry(fleet: Fleet): Promise<number> {
   return unfinished.length;
 }
 
-async function requeue({ queue }: Fleet, { id, state }: Entry, data?: Repository): Promise<void> {
+async function requeue({ redis, queue }: Fleet, { id, state }: Entry, data?: Repository): Promise<void> {
   const job = await queue.getJob(id);
   if (data) await job?.updateData({ ...data, effort: data.effort ?? job.data.effort });
+  // BullMQ keeps its count of stalls through a retry, so the next worker to die would set the job aside at once.
+  await redis.hdel(queue.toKey(id), "stc");
   await job?.retry(state === "set-aside" ? "failed" : "completed", { resetAttemptsMade: true });
 }
 

@@ -9,6 +9,9 @@ const PATCH_LIMIT = 64 * 1024;
 
 const pathOf = ({ newFileName = "" }: StructuredPatch): string => newFileName.replace(/^b\//, "");
 
+/** SARIF's first column comes after a byte order mark. */
+const withoutMark = (text: string): string => text.replace(/^\uFEFF/, "");
+
 export const filesChangedBy = (patch: string): string[] =>
   patch.length > PATCH_LIMIT ? [] : parsePatch(patch).map(pathOf);
 
@@ -24,7 +27,8 @@ export function editsOf(
   const edits = parsePatch(patch).map((file) => {
     const before = read(pathOf(file));
     const after = before !== undefined && applyPatch(before, file);
-    return { path: pathOf(file), replacements: after === false ? [] : replacementsOf(before ?? "", after) };
+    const replacements = after === false ? [] : replacementsOf(withoutMark(before ?? ""), withoutMark(after));
+    return { path: pathOf(file), replacements };
   });
   return edits.length && edits.every(({ replacements }) => replacements.length) ? edits : undefined;
 }

@@ -34,6 +34,10 @@ test("a red baseline, a linter, a stuck task and the user's own hands", async ()
     ],
   });
   const baseline = await run.advance();
+  expect(baseline.session.run).toMatchObject({
+    base_branch: "feature",
+    base: { commit: git(dir, "rev-parse", "HEAD").trim() },
+  });
   expect([baseline.shown, names(baseline)]).toEqual([
     expect.stringContaining("test/old.test.js > old works"),
     ["proceed", "fix", "rerun", "idea", "back", "stop"],
@@ -100,18 +104,29 @@ test("eight tasks start at once in an empty project, and a conflict stops the me
 });
 
 /** A stand-in for gh, which logs its calls. CI fails once, and the first pull request is refused. */
-function fakeGh() {
+function fakeGh(remote) {
   const folder = tempFolder("gh");
   const ciRun = (conclusion) =>
-    JSON.stringify([{ databaseId: 7, workflowName: "Spelling", status: "completed", conclusion, url: "u" }]);
+    JSON.stringify([
+      { databaseId: 7, headSha: "TIP", workflowName: "Spelling", status: "completed", conclusion, url: "u" },
+      {
+        databaseId: 6,
+        headSha: "older",
+        workflowName: "Old",
+        status: "completed",
+        conclusion: "failure",
+        url: "u",
+      },
+    ]);
   write(folder, {
     gh: `#!/bin/sh
 cd "${folder}"; echo "$*" >> calls
+[ "$GH_REPO" = "${remote}" ] || [ "$1" = --version ] || exit 1
 once() { [ ! -e "$1" ] && touch "$1"; }
 case "$1 $2" in
-  "run list") if once ran; then echo '${ciRun("failure")}'; else echo '${ciRun("success")}'; fi ;;
+  "run list") if once ran; then echo '${ciRun("failure")}'; else echo '${ciRun("success")}'; fi | sed "s/TIP/$(git -C "$GH_REPO" rev-parse "$4")/" ;;
   "run view") echo "1.md: Wrods is misspelt" ;;
-  "pr list") echo "[]" ;;
+  "pr list") echo '[{"url": "https://forge.invalid/pull/9", "isCrossRepository": true}]' ;;
   "pr create") if once asked; then echo "Not logged in." >&2; exit 4; fi; cat > body; echo "https://forge.invalid/pull/1" ;;
   *) echo "gh version 2" ;;
 esac
@@ -127,11 +142,12 @@ esac
 }
 
 test("nothing is pushed without the user's word, CI failures become tasks, and a moved base is taken in", async () => {
-  const gh = fakeGh();
   const dir = makeWords({ ".github/workflows/ci.yml": "on: push\n" });
   const remote = tempFolder("remote");
   git(remote, "init", "-q", "--bare");
   git(dir, "remote", "add", "origin", remote);
+  git(dir, "remote", "add", "upstream", tempFolder("upstream"));
+  const gh = fakeGh(remote);
   const run = await startPlanned(
     dir,
     [choreOf(1, "1")],

@@ -120,7 +120,11 @@ describeIf(works("valkey-server", "--version"), "valkey-server", "what workers s
 
       write(url, { "notes.txt": "" });
       await expect(collect(fleet, url)).rejects.toThrow("is in use");
+      const [{ id }] = await listEntries(fleet);
+      await fleet.redis.hset(fleet.queue.toKey(id), "stc", 3);
+      expect((await fleet.queue.getJob(id)).stalledCounter).toBe(3);
       expect([await retry(fleet), await fleet.queue.getWaitingCount()]).toEqual([4, 4]);
+      expect((await fleet.queue.getJob(id)).stalledCounter).toBe(0);
       await clear(fleet);
       expect(await fleet.redis.keys("*:jobs:*")).toEqual([]);
     }));

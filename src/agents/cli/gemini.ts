@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { stringify } from "smol-toml";
 import { z } from "zod";
+import { decodeText } from "../../records/text.ts";
 import { causeOfStatus, type Setback } from "../agent.ts";
 import { RESULT_LIMIT } from "../tool-server.ts";
 import type { CliAdapter, CliOutput } from "./adapter.ts";
@@ -33,7 +34,7 @@ const SETUP_CODES = [41, 52, 55];
 
 function readFromHome(path: string): string | undefined {
   const file = join(process.env.GEMINI_CLI_HOME || process.env.HOME || homedir(), path);
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8") : undefined;
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ? decodeText(readFileSync(file)) : undefined;
 }
 
 export const gemini: CliAdapter = {

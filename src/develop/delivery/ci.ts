@@ -40,7 +40,7 @@ export async function checkCi(job: Job, afterFix: () => Promise<void>): Promise<
         "problem" in pushed
           ? pushed
           : await outside(job, "Waiting for CI", job.phase.round("ci"), z.array(CiRun), () =>
-              ciRunsOf(job, pushed.value),
+              ciRunsOf(job, remote, branch, pushed.value),
             );
       const runs = "value" in looked ? looked.value : [];
       const failed = runs.filter(({ state }) => state === "failed");

@@ -62,7 +62,7 @@ export async function deliver(job: Job, testResults: string): Promise<string | u
       if (choice === "local") return `It is on the branch ${local}.`;
       await push(job, remote, commit, branch);
       if (choice === "push") return `It is pushed to ${branch} on ${remote}.`;
-      return `Its pull request is ${await openPullRequest(job, branch, title, body)}`;
+      return `Its pull request is ${await openPullRequest(job, remote, branch, title, body)}`;
     });
     if ("value" in delivered) return delivered.value;
     problem = prose(delivered.problem);

@@ -20,6 +20,8 @@ const OPTIONS = [
   ...["--offline", "--batch-mode", "-Dstyle.color=never"],
   // The sandbox hides settings.xml, and Maven would refuse what it once fetched from a mirror named there.
   "-Daether.enhancedLocalRepository.trackingFilename=_proofbook.repositories",
+  // Maven 4's name for it.
+  "-Daether.lrm.enhanced.trackingFilename=_proofbook.repositories",
   ...SKIPPED_CHECKS.map((plugin) => `-D${plugin}.skip=true`),
 ];
 const CRASHED = /forked VM terminated|Crashed tests:|There was an error in the forked process/;

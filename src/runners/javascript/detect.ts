@@ -22,4 +22,4 @@ const leavesTestsToMembers = (pkg: Package): boolean =>
 
 /** Those of a script's loose words that pick out files. The others are values of options that we don't know. */
 export const fileFilters = (pkg: Package, words: string[]): string[] =>
-  words.filter((word) => pkg.files.some((file) => `./${file}`.includes(word)));
+  words.filter((word) => !/^\d+$/.test(word) && pkg.files.some((file) => `./${file}`.includes(word)));

@@ -9,16 +9,29 @@ import advice from "./jest.md?raw";
 import reporter from "./jest-reporter.cjs?raw";
 import { withNodeOptions } from "./node-options.ts";
 import { readReport } from "./report.ts";
-import { optionName, scriptCallOf, splitArguments } from "./scripts.ts";
+import { anyOption, optionName, scriptCallOf, splitArguments } from "./scripts.ts";
 
 /** The others are fronts that take jest's options after `test`. */
 const PROGRAM = /^(jest|react-scripts|craco|react-app-rewired)$/;
-const SETTINGS =
-  "-c|-w|--(config|rootDir|roots|env|testEnvironment|preset|projects|selectProjects|setupFiles(AfterEnv)?|testMatch|testRegex|testPathIgnorePatterns|testTimeout|maxWorkers)";
+const SETTINGS = `c config w maxWorkers maxConcurrency rootDir env testEnvironment testEnvironmentOptions preset
+  globalSetup globalTeardown globals haste moduleNameMapper resolver runner testRunner transform testTimeout`;
+const LISTS = `projects selectProjects ignoreProjects roots setupFiles setupFilesAfterEnv snapshotSerializers
+  testMatch testRegex testPathIgnorePatterns transformIgnorePatterns unmockedModulePathPatterns
+  moduleDirectories moduleFileExtensions modulePathIgnorePatterns modulePaths`;
+const SWITCHES =
+  "i runInBand automock clearMocks resetMocks restoreMocks resetModules injectGlobals workerThreads";
 /** What decides how tests behave. Reporting, coverage, watching, bailing out and updating snapshots are left out. */
-const KEPT = new RegExp(`^(${SETTINGS}|-i|--(runInBand|(clear|reset|restore)Mocks|resetModules))$`);
-const TAKES_VALUE = new RegExp(
-  `^(${SETTINGS}|-t|--(reporters|testNamePattern|outputFile|coverageDirectory|collectCoverageFrom))$`,
+const KEPT = anyOption(SETTINGS, LISTS, SWITCHES);
+const PATH_PATTERNS = "testPathPatterns?";
+const TAKES_VALUE = anyOption(
+  SETTINGS,
+  `t testNamePattern outputFile coverageDirectory collectCoverageFrom coverageProvider coverageThreshold seed shard
+  cacheDirectory changedSince filter testResultsProcessor testSequencer testFailureExitCode openHandlesTimeout`,
+);
+const TAKES_LIST = anyOption(
+  LISTS,
+  PATH_PATTERNS,
+  "reporters coverageReporters coveragePathIgnorePatterns watchPathIgnorePatterns",
 );
 
 const programOf = (pkg: Package): string => scriptCallOf(pkg, PROGRAM)?.program ?? "jest";
@@ -34,7 +47,12 @@ export const jest: Runner = {
 
   plan: afterBuilds(({ pkg, cwd, scratch }, selected) => {
     const { program = "jest", wrappers = [], args = [], env = {} } = scriptCallOf(pkg, PROGRAM) ?? {};
-    const { options, rest } = splitArguments(program === "jest" ? args : args.slice(1), TAKES_VALUE);
+    const { options, rest } = splitArguments(
+      program === "jest" ? args : args.slice(1),
+      TAKES_VALUE,
+      TAKES_LIST,
+    );
+    const patterns = options.filter((option) => anyOption(PATH_PATTERNS).test(optionName(option)));
     return [
       {
         argv: [
@@ -47,7 +65,7 @@ export const jest: Runner = {
           ...["--forceExit", "--ci", "--coverage=false", "--bail=0", "--watchman=false"],
           ...(selected
             ? ["--runTestsByPath", ...selected.map((file) => join(cwd, file))]
-            : fileFilters(pkg, rest)),
+            : [...fileFilters(pkg, rest), ...patterns.flat()]),
           "--passWithNoTests",
         ],
         env: withPackageBins(cwd, withNodeOptions(wrappers, env)),

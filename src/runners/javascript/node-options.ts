@@ -1,9 +1,14 @@
 import type { Package } from "../package.ts";
 import { declares } from "./manifest.ts";
-import { splitArguments } from "./scripts.ts";
+import { anyOption, splitArguments } from "./scripts.ts";
 
-export const NODE_TAKES_VALUE =
-  /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file|disable-warning|test-(reporter.*|concurrency|timeout|shard|isolation|(name|skip)-pattern|coverage-(in|ex)clude)))$/;
+export const NODE_TAKES_VALUE = anyOption(
+  `r require import (experimental-)?loader C conditions env-file env-file-if-exists disable-warning disable-proto
+  unhandled-rejections dns-result-order experimental-default-type localstorage-file max-http-header-size watch-path
+  test-reporter test-reporter-destination test-concurrency test-timeout test-shard (experimental-)?test-isolation
+  test-(name|skip)-pattern test-global-setup test-random-seed test-rerun-failures
+  test-coverage-(include|exclude|branches|functions|lines)`,
+);
 
 /** What a script gives Node ahead of the runner: `node --experimental-vm-modules node_modules/.bin/jest`. */
 export function nodeOptionsOf(wrappers: string[]): string[] {

@@ -30,7 +30,11 @@ type Event = z.infer<typeof Event>;
 
 // Reporting is ours; coverage and watching only slow a proof down; a filter would hide its test.
 const DROPPED =
-  /^--(test$|test-(reporter|coverage|name-pattern|skip-pattern|shard|only|update)|experimental-test-coverage|watch)/;
+  /^--(test$|test-(reporter|coverage|name-pattern|skip-pattern|shard|only|update|rerun)|experimental-test-coverage|watch)/;
+
+/** From version 21, Node takes each file for a glob, has no escape for braces, and runs nothing for `[id].test.js`. */
+const asPattern = (file: string): string =>
+  Number.parseInt(process.versions.node, 10) > 20 ? file.replace(/[[{(]/g, "?") : file;
 
 export const nodeTest: Runner = {
   ...javascript,
@@ -67,7 +71,7 @@ export const nodeTest: Runner = {
           ...loader,
           "--test",
           ...reporting,
-          ...files.map(asPath),
+          ...files.map(asPath).map(asPattern),
         ],
         env: withPackageBins(cwd, env),
         read({ stderr, exitCode }, reports) {

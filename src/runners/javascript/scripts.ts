@@ -73,15 +73,36 @@ const programName = (word: string): string =>
 const isOptionValue = (words: string[], index: number): boolean =>
   /^(-R|--(test-)?reporter|--format|--env|--filter)$/.test(words[index - 1] ?? "");
 
-/** Options, each with its value, and the other words. */
-export function splitArguments(args: string[], takesValue: RegExp): { options: string[][]; rest: string[] } {
+/** Options, each with its values, and the other words. One that `takesList` takes all words up to the next option. */
+export function splitArguments(
+  args: string[],
+  takesValue: RegExp,
+  takesList?: RegExp,
+): { options: string[][]; rest: string[] } {
   const [options, rest]: [string[][], string[]] = [[], []];
+  let list: string[] | undefined;
   for (let at = 0; at < args.length; at++) {
     const word = args[at] as string;
-    if (!word.startsWith("-")) rest.push(word);
-    else if (word !== "--") options.push(takesValue.test(word) ? [word, args[++at] ?? ""] : [word]);
+    if (!word.startsWith("-")) (list ?? rest).push(word);
+    else {
+      const option = takesValue.test(word) ? [word, args[++at] ?? ""] : [word];
+      if (word !== "--") options.push(option);
+      list = takesList?.test(optionName(option)) ? option : undefined;
+    }
   }
   return { options, rest };
+}
+
+/** Matches any of these options, named with spaces between. `--testMatch` may also be written `--test-match`. */
+export function anyOption(...lists: string[]): RegExp {
+  const spellings = lists
+    .flatMap((names) => names.trim().split(/\s+/))
+    .map((name) =>
+      name.length === 1
+        ? `-${name}`
+        : `--${name.replace(/[A-Z]/g, (capital) => `(${capital}|-${capital.toLowerCase()})`)}`,
+    );
+  return new RegExp(`^(${spellings.join("|")})$`);
 }
 
 export const optionName = ([word = ""]: string[]): string => word.replace(/=.*/s, "");

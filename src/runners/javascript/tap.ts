@@ -6,13 +6,17 @@ import { asPath, filesMatching, javascript, versionOf, withPackageBins } from ".
 import { usesRunner } from "./detect.ts";
 import { guardWithOption } from "./guard.ts";
 import { manifestOf } from "./manifest.ts";
-import { optionName, scriptCallOf, splitArguments } from "./scripts.ts";
+import { anyOption, optionName, scriptCallOf, splitArguments } from "./scripts.ts";
 import advice from "./tap.md?raw";
 import { caseOfPoints, unfinishedFile } from "./tap-failure.ts";
 
 /** Settings that change how a test file runs, and which only the `tap` command applies. */
 const NEEDS_COMMAND = /before|after|node-arg|test-env|test-arg|plugin|--(ts|jsx)\b/;
-const TAKES_VALUE = /^(-[Rjt]|--(before|after|node-arg|test-env|test-arg|plugin|reporter|jobs|timeout))$/;
+const TAKES_VALUE = anyOption(
+  `before after node-arg test-env test-arg plugin j jobs t timeout s save g grep include exclude serial rcfile
+  R reporter r reporter-arg f reporter-file o output-file d output-dir test-regex test-ignore libtap-settings
+  M coverage-map coverage-report nyc-arg branches functions lines statements`,
+);
 
 export const tap: Runner = {
   ...javascript,

@@ -6,17 +6,20 @@ import { fileFilters, usesRunner } from "./detect.ts";
 import { guardWithModifier } from "./guard.ts";
 import { withNodeOptions } from "./node-options.ts";
 import { readReport } from "./report.ts";
-import { optionName, scriptCallOf, splitArguments } from "./scripts.ts";
+import { anyOption, optionName, scriptCallOf, splitArguments } from "./scripts.ts";
 import advice from "./vitest.md?raw";
 import reporter from "./vitest-reporter.mjs?raw";
 
 const PROGRAM = /^vitest$/;
-const SETTINGS =
-  "-c|-r|--(config|root|dir|project|workspace|environment|mode|pool|exclude|test-?[tT]imeout|hook-?[tT]imeout|maxWorkers)";
+const SETTINGS = `c config configLoader r root dir project workspace environment mode pool exclude execArgv
+  testTimeout hookTimeout teardownTimeout maxWorkers minWorkers maxConcurrency`;
+const SWITCHES = "globals dom (no-)?isolate (no-)?threads (no-)?fileParallelism";
 /** What decides how tests behave. Reporting, coverage, watching, bailing out and updating snapshots are left out. */
-const KEPT = new RegExp(`^(${SETTINGS}|--(globals|dom|no-isolate|no-threads|no-file-parallelism))$`);
-const TAKES_VALUE = new RegExp(
-  `^(${SETTINGS}|-t|--(reporter|testNamePattern|outputFile|coverage\\.include))$`,
+const KEPT = anyOption(SETTINGS, SWITCHES);
+const TAKES_VALUE = anyOption(
+  SETTINGS,
+  `t testNamePattern reporter outputFile([.][a-z]+)? bail retry shard diff slowTestThreshold attachmentsDir tagsFilter
+  coverage[.](include|exclude|provider|reporter|reportsDirectory)`,
 );
 
 export const vitest: Runner = {

@@ -13,7 +13,7 @@ const bundles = {
 // Vitest orders a first run by file size, which would leave one of these running alone at the end.
 const SLOW = [
   /java\.test|resume|fleet\.test/,
-  /honest|agents\/cli\.|claims|develop\/(full|building)/,
+  /honest|agents\/cli\.|claims|develop\/(full|building)|repositories/,
   /runners\/(go|cargo|ctest|tap)|forgeries|audit\.test|audit\/(playbook|results|refusals)|web\//,
   /cli\/|cli-accounts|mcp\/server|range|services|installs|demo|develop\//,
 ];

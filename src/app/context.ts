@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { holdsPlaybook } from "../audit/playbook/folder.ts";
+import { peek } from "../audit/results/folder.ts";
 import { Lab } from "../proof/lab.ts";
 import { OUTPUT } from "../records/audit.ts";
 import { badInput } from "../records/failure.ts";
@@ -40,11 +41,10 @@ export async function openContext(dir: string, overrides: Overrides): Promise<Co
 
 /** Whether the output folder holds something that neither proofbook nor the original playbook put there. */
 export function isForeign(outputDir: string): boolean {
-  if (
-    !existsSync(outputDir) ||
-    [OUTPUT.store, OUTPUT.record].some((name) => existsSync(join(outputDir, name)))
-  )
-    return false;
+  if (!existsSync(outputDir) || existsSync(join(outputDir, OUTPUT.store))) return false;
+  // Other tools write an audit.json too. Ours has a seal, and even a damaged one has our other files beside it.
+  const record = peek(outputDir, OUTPUT.record);
+  if (record && (record.includes('"seal":') || existsSync(join(outputDir, OUTPUT.manifest)))) return false;
   try {
     return readdirSync(outputDir).length > 0 && !holdsPlaybook(outputDir);
   } catch {

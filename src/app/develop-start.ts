@@ -119,6 +119,10 @@ async function freeSlug(context: Context, words: string, ownFolder?: string): Pr
     .match(/[a-z\d]+/g) ?? ["run"];
   const stem = `${plain.join("-")}-`.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$/, "");
   const branches = [...(await branchesUnder(context.snapshots, "qrspi")).keys()];
+  if (branches.includes("qrspi"))
+    throw badInput(
+      "A run's branches are named qrspi/…, which git can't have beside your branch qrspi. Rename it with `git branch -m qrspi NAME`.",
+    );
   // A start that was killed leaves a folder with neither a run nor a document.
   const isInUse = (id: string): boolean =>
     storeOfRun(context, id).read("run", DevelopRun) !== undefined ||

@@ -5,7 +5,7 @@ import { type Evidence, OUTPUT, type Results } from "../records/audit.ts";
 import { unique } from "../records/collections.ts";
 import { isOpen } from "../records/disposition.ts";
 import { badInput } from "../records/failure.ts";
-import { createBranch, exportCommits, requireFreeBranch, submodulesOf } from "../workspace/branches.ts";
+import { createBranch, exportCommits, requireFreeBranch } from "../workspace/branches.ts";
 import { importCommit, resolveCommit } from "../workspace/commits.ts";
 import { type Context, openLab } from "./context.ts";
 
@@ -39,7 +39,7 @@ export async function fix(context: Context, { ids, branch, testsOnly = false }: 
   if (branch !== undefined) await requireFreeBranch(project, branch);
 
   const lab = await openLab(context, await importCommit(snapshots, head), await snapshots.take());
-  const stack = new FixStack(lab, { testsOnly, submodules: await submodulesOf(project, head) });
+  const stack = new FixStack(lab, { testsOnly, head });
   const usable = chosen.filter(({ claim }) => testsOnly || claim.fix !== undefined);
   const unfixed = ids.length ? chosen.filter((bug) => !usable.includes(bug)) : [];
   const { commits, summary, ...built } = await stack.build(usable);

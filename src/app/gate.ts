@@ -74,7 +74,7 @@ async function runAgain(context: Context, results: Results): Promise<Rerun> {
   const { snapshot } = record.run;
   if (!(await restoreSnapshot(context.snapshots, snapshot, uncommitted))) {
     const reason = snapshot.commit
-      ? `The audited files can't be rebuilt from commit ${snapshot.commit.slice(0, 10)}. Fetch it, with any submodules.`
+      ? `The audited files can't be rebuilt from commit ${snapshot.commit.slice(0, 10)}. Fetch it, with any submodules and LFS files.`
       : "The audited files had no commit and have changed since. Audit them again.";
     return {
       checks: [{ status: "unfinished", message: reason }],

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, posix, relative, sep } from "node:path";
+import { OUTPUT } from "../records/audit.ts";
 import { unique } from "../records/collections.ts";
 import { isUnder } from "./files.ts";
 import { Git } from "./git.ts";
@@ -33,13 +34,22 @@ export async function listProject(project: Project, spareGit: Git, omitted: stri
   const git = project.inGit
     ? Git.inFolder(project.root)
     : spareGit.withIndex(join(project.cacheDir, "no-index"), project.root);
-  const hidden = [...omitted, relative(project.root, cacheHome()).replaceAll(sep, "/")];
+  const { files, ignored } = await listRepository(git, project.root);
+  const cache = relative(project.root, cacheHome()).replaceAll(sep, "/");
+  const hidden = [...omitted, ...resultFolders(project, files), cache];
   const keep = (paths: string[]): string[] =>
     unique(paths)
       .filter((path) => !hidden.some((folder) => isUnder(folder, path)))
       .sort();
-  const { files, ignored } = await listRepository(git, project.root);
   return { files: keep(files), ignored: keep(ignored) };
+}
+
+/** The output of any audit in the repository. Two subprojects' audits would otherwise keep outdating each other. */
+export function resultFolders({ prefix }: Project, paths: string[]): string[] {
+  const holding = (name: string): string[] =>
+    paths.filter((path) => path.endsWith(`/${name}`)).map(posix.dirname);
+  const recorded = holding(OUTPUT.record);
+  return holding(OUTPUT.manifest).filter((folder) => recorded.includes(folder) && !isUnder(folder, prefix));
 }
 
 async function listRepository(git: Git, folder: string): Promise<Listing> {

@@ -25,16 +25,19 @@ export async function applyPatch(
 ): Promise<Applied> {
   const input = asGitWroteIt(Buffer.from(patch));
   if (input.toString().trim() === "") return { tree };
-  const fromRoot = input.includes(` b/${folder}/`) && !existsSync(join(snapshots.project.dir, folder));
+  const text = input.toString("latin1");
+  const hasPrefix = !/^diff --git (.{1,4096}) \1$/m.test(text);
+  const fromRoot = hasPathsUnder(folder, text, hasPrefix) && !existsSync(join(snapshots.project.dir, folder));
   const apply = [
     "apply",
     "--cached",
     "--whitespace=nowarn",
+    ...(hasPrefix ? [] : ["-p0"]),
     ...(folder && !fromRoot ? [`--directory=${folder}`] : []),
   ];
   let conflict: string | undefined;
   let isExact = true;
-  const result = await snapshots.build(tree, async (git) => {
+  const building = snapshots.build(tree, async (git) => {
     const exact = await git.attempt(apply, { input });
     isExact = exact.exitCode === 0;
     if (isExact) return;
@@ -46,11 +49,20 @@ export async function applyPatch(
     )
       return;
     conflict = clip(oneLine(exact.stderr.replaceAll("error: ", "")), 300);
-    // A failed merge leaves entries that no tree can hold.
-    await git.bytes(["read-tree", "--empty"]);
   });
+  // A failed merge leaves entries that no tree can hold, and a patch that crashes git leaves its lock.
+  const result = await building.catch((error) => (conflict === undefined ? Promise.reject(error) : tree));
   if (conflict !== undefined) return { conflict };
   return { tree: isExact ? result : await withOwnLineEndings(snapshots, tree, result) };
+}
+
+/** Paths start with a letter and a slash, unless `diff.noprefix` is set. Accents may be in octal, within quotes. */
+function hasPathsUnder(folder: string, patch: string, hasPrefix: boolean): boolean {
+  const paths = [...patch.matchAll(/^\+\+\+ "?(.*)/gm)].map(([, path = ""]) =>
+    path.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
+  );
+  const start = Buffer.from(`${folder}/`).toString("latin1");
+  return paths.some((path) => path.startsWith(start, hasPrefix ? path.indexOf("/") + 1 : 0));
 }
 
 export interface Pool<T> {

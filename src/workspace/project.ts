@@ -14,6 +14,8 @@ export interface Project {
   /** `dir` relative to `root`; empty when they are the same. */
   prefix: string;
   inGit: boolean;
+  /** The repository's hash function, which the snapshots must share to exchange files with it. */
+  objectFormat: string;
   /** Where this project's snapshots and workspaces live. */
   cacheDir: string;
 }
@@ -23,10 +25,16 @@ export async function locateProject(folder: string): Promise<Project> {
   if (!dir || !statSync(dir).isDirectory())
     throw badInput(`${folder} is not a folder. Name the project's folder.`);
   const git = Git.inFolder(dir);
-  const [top, ignored] = await Promise.all([
-    git.ask(["rev-parse", "--show-toplevel"]),
+  const [found, ignored] = await Promise.all([
+    git.attempt(["rev-parse", "--show-object-format", "--show-toplevel"]),
     git.ask(["check-ignore", "-q", "."]),
   ]);
+  // Going on as if there were no repository would record no commit, and say nothing of it.
+  if (found.stderr.includes("safe.directory"))
+    throw badInput(
+      `Git refuses ${nearestCheckout(dir)}, which belongs to another user. If you trust it, run \`git config --global --add safe.directory\` with that path.`,
+    );
+  const [, objectFormat = "sha1", top] = found.stdout.toString().match(/^(\w+)\n(.+)\n$/s) ?? [];
   // A folder that the surrounding repository ignores is no part of it.
   const claimed = top === dir || ignored === undefined ? top : undefined;
   // A repository's `core.worktree` can name any folder as its top, the home folder included.
@@ -37,6 +45,7 @@ export async function locateProject(folder: string): Promise<Project> {
     root,
     prefix: relative(root, dir).replaceAll(sep, "/"),
     inGit: repository !== undefined,
+    objectFormat: repository ? objectFormat : "sha1",
     cacheDir: join(cacheHome(), `${basename(dir).replace(/[^\w.-]/g, "_")}-${sha256(dir).slice(0, 10)}`),
   };
 }
@@ -54,7 +63,9 @@ export function lastUseOf(cacheDir: string): { project: Project; atMs: number } 
   const note = join(cacheDir, USED_BY);
   const dir = readInside(cacheDir, note)?.toString();
   const atMs = dir && lstatSync(note, { throwIfNoEntry: false })?.mtimeMs;
-  return atMs ? { project: { dir, root: dir, prefix: "", inGit: false, cacheDir }, atMs } : undefined;
+  return atMs
+    ? { project: { dir, root: dir, prefix: "", inGit: false, objectFormat: "sha1", cacheDir }, atMs }
+    : undefined;
 }
 
 /** An agent's own sandbox may forbid writes under the home folder, and then the temporary folder serves. */

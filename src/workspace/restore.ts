@@ -1,7 +1,8 @@
 import type { Snapshot } from "../records/audit.ts";
-import { importCommit, resolveCommit } from "./commits.ts";
+import { importEntries, resolveCommit } from "./commits.ts";
+import { filtersOf, withLfsContent } from "./filters.ts";
 import { applyPatch } from "./patches.ts";
-import type { Snapshots, Tree } from "./snapshots.ts";
+import type { Change, Snapshots, Tree } from "./snapshots.ts";
 
 /** What it takes to make a tree again in another clone: its commit, and a patch of the work on top of that. */
 export async function describeSnapshot(
@@ -9,7 +10,11 @@ export async function describeSnapshot(
   tree: Tree,
 ): Promise<{ snapshot: Snapshot; uncommitted: string }> {
   const commit = (await resolveCommit(snapshots.project, "HEAD")) ?? null;
-  const uncommitted = commit ? await snapshots.diff(await importCommit(snapshots, commit), tree, "") : "";
+  if (!commit) return { snapshot: { tree, commit }, uncommitted: "" };
+  const committed = await snapshots.withEntries(undefined, await importEntries(snapshots, commit));
+  // The patch gets committed, so it must not hold what a filter keeps out of git: large files, or secrets in the clear.
+  const filtered = (await filteredChanges(snapshots, committed, tree)).map(({ before }) => before);
+  const uncommitted = await snapshots.diff(committed, await snapshots.withEntries(tree, filtered), "");
   return { snapshot: { tree, commit }, uncommitted };
 }
 
@@ -20,11 +25,28 @@ export async function restoreSnapshot(
   uncommitted: string,
 ): Promise<boolean> {
   if (await snapshots.has(tree)) return true;
-  if (commit && (await resolveCommit(snapshots.project, commit))) {
-    const rebuilt = await applyPatch(snapshots, await importCommit(snapshots, commit), uncommitted, {
-      folder: "",
-    });
-    if ("tree" in rebuilt && rebuilt.tree === tree) return true;
-  }
-  return (await snapshots.take()) === tree;
+  if (!commit || !(await resolveCommit(snapshots.project, commit))) return (await snapshots.take()) === tree;
+  const entries = await importEntries(snapshots, commit);
+  const committed = await snapshots.withEntries(undefined, entries);
+  const rebuilt = await applyPatch(snapshots, committed, uncommitted, { folder: "" });
+  if ("tree" in rebuilt && rebuilt.tree === tree) return true;
+  const checkout = await snapshots.take();
+  if (checkout === tree || "conflict" in rebuilt) return checkout === tree;
+
+  // Filtered files come from this clone: as they are checked out, or else as its LFS store has them.
+  const checkedOut = (await filteredChanges(snapshots, rebuilt.tree, checkout)).map(({ after }) => after);
+  if ((await snapshots.withEntries(rebuilt.tree, checkedOut)) === tree) return true;
+  const stored = (await withLfsContent(snapshots, entries)).filter(
+    ({ blob }, at) => blob !== entries[at]?.blob,
+  );
+  return (await snapshots.withEntries(rebuilt.tree, stored)) === tree;
+}
+
+async function filteredChanges(snapshots: Snapshots, from: Tree, to: Tree): Promise<Change[]> {
+  const changes = await snapshots.changes(from, to);
+  const filters = await filtersOf(
+    snapshots.project,
+    changes.map(({ path }) => path),
+  );
+  return changes.filter(({ path }) => filters.has(path));
 }

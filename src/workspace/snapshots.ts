@@ -46,7 +46,7 @@ export class Snapshots {
 
   static async open(project: Project, omitted: string[]): Promise<Snapshots> {
     const gitDir = join(project.cacheDir, "snapshots.git");
-    if (!existsSync(gitDir)) await createRepository(gitDir, project.cacheDir);
+    if (!existsSync(gitDir)) await createRepository(gitDir, project);
     return new Snapshots(project, gitDir, omitted);
   }
 
@@ -89,7 +89,7 @@ export class Snapshots {
       await edit(git);
       return await git.text(["write-tree"]);
     } finally {
-      rmSync(indexFile, { force: true });
+      for (const file of [indexFile, `${indexFile}.lock`]) rmSync(file, { force: true });
     }
   }
 
@@ -122,17 +122,21 @@ export class Snapshots {
   async readFiles(tree: Tree, paths: string[]): Promise<Map<string, Buffer>> {
     const placeOf = (path: string): string => toRepositoryPath(this.project, path);
     const wanted = paths.filter((path) => !/[\n\0]|^\.\.?\//.test(placeOf(path)));
-    const input = wanted.map((path) => `${tree}:${placeOf(path)}\n`).join("");
+    const contents = await this.readBlobs(wanted.map((path) => `${tree}:${placeOf(path)}`));
+    return new Map(wanted.flatMap((path, at) => (contents[at] ? [[path, contents[at]]] : [])));
+  }
+
+  /** Undefined for each name that is no blob's. */
+  async readBlobs(names: string[]): Promise<(Buffer | undefined)[]> {
+    const input = names.map((name) => `${name}\n`).join("");
     const output = await this.git.bytes(["cat-file", "--batch"], { input });
-    const files = new Map<string, Buffer>();
     let at = 0;
-    for (const path of wanted) {
+    return names.map(() => {
       const start = output.indexOf("\n", at) + 1;
       const [, type, size] = output.toString("utf8", at, start).match(/^\w+ (\w+) (\d+)\n/) ?? [];
-      if (type === "blob") files.set(path, output.subarray(start, start + Number(size)));
       at = type ? start + Number(size) + 1 : start;
-    }
-    return files;
+      return type === "blob" ? output.subarray(start, start + Number(size)) : undefined;
+    });
   }
 
   async paths(tree: Tree): Promise<string[]> {
@@ -157,20 +161,18 @@ export class Snapshots {
 
   /** A patch that `git apply` takes, for the files under `folder` and with paths relative to it. */
   async diff(from: Tree, to: Tree, folder = this.project.prefix): Promise<string> {
-    const args = [
-      "diff-tree",
-      "-r",
-      "-p",
-      "--binary",
-      ...(folder ? [`--relative=${folder}/`] : []),
-      from,
-      to,
-    ];
-    const patch = await this.git.bytes(args);
+    const within = folder ? [`--relative=${folder}/`] : [];
+    const write = (context: number, ...settings: string[]): Promise<Buffer> =>
+      this.git.bytes([
+        ...["core.quotePath=false", ...settings].flatMap((setting) => ["-c", setting]),
+        ...["diff-tree", "-r", `--unified=${context}`, "--binary", ...within, from, to],
+      ]);
+    const patch = await write(3);
     if (isUtf8(patch)) return patch.toString();
-    // Records are JSON, which other encodings would not survive as text.
+    // Records are JSON, which other encodings would not survive as text. Less context often avoids them.
     const asBinary = `core.attributesFile=${join(this.gitDir, "info", "all-binary")}`;
-    return (await this.git.bytes(["-c", asBinary, ...args])).toString();
+    const forms = [patch, await write(1), await write(3, asBinary)].map(splitByFile);
+    return forms[0]?.map((_, at) => forms.map((form) => form[at] as Buffer).find(isUtf8)).join("") ?? "";
   }
 
   /** The files of a tree that hold any of the given strings, by string. */
@@ -191,12 +193,18 @@ export class Snapshots {
   }
 }
 
+const splitByFile = (patch: Buffer): Buffer[] =>
+  patch
+    .toString("latin1")
+    .split(/(?<=\n)(?=diff --git )/)
+    .map((part) => Buffer.from(part, "latin1"));
+
 /** Built aside and renamed, so that no other process, and no later one after a kill, sees half of it. */
-async function createRepository(gitDir: string, parent: string): Promise<void> {
-  mkdirSync(parent, { recursive: true });
+async function createRepository(gitDir: string, project: Project): Promise<void> {
+  mkdirSync(project.cacheDir, { recursive: true });
   const draft = mkdtempSync(`${gitDir}-`);
   const git = Git.isolated(draft);
-  await git.bytes(["init", "--quiet", "--bare", "--template="]);
+  await git.bytes(["init", "--quiet", "--bare", "--template=", `--object-format=${project.objectFormat}`]);
   await git.bytes(["config", "core.looseCompression", "1"]);
   mkdirSync(join(draft, "info"));
   // Byte for byte: no line-ending conversion and no filter, whatever the project's attributes ask for.

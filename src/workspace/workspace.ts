@@ -81,6 +81,9 @@ export class Workspace {
     for (const path of ["objects/info", "refs"]) mkdirSync(join(ownGit, path), { recursive: true });
     writeFileSync(join(ownGit, "objects/info/alternates"), `${join(this.snapshots.gitDir, "objects")}\n`);
     copyFileSync(this.indexFile, join(ownGit, "index"));
+    const { objectFormat } = this.snapshots.project;
+    const config = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormat}\n`;
+    if (objectFormat !== "sha1") writeFileSync(join(ownGit, "config"), config);
     writeFileSync(join(ownGit, "HEAD"), `${commit}\n`);
     rmSync(this.unreadyMark, { recursive: true, force: true });
   }

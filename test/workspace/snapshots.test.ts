@@ -22,7 +22,7 @@ test("a snapshot holds uncommitted work, omits secrets and results, and leaves t
     "ignored.js": "",
     ".env": "",
     "node_modules/a/index.js": "",
-    "quality/audit.json": "",
+    "quality/audit.json": '{ "seal": "" }',
   });
   const before = stateOf(dir);
   const snapshots = await snapshotsOf(dir);

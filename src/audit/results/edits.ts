@@ -1,7 +1,7 @@
 import { type AuditRecord, type LocalRecord, OUTPUT } from "../../records/audit.ts";
 import { unique } from "../../records/collections.ts";
 import { sha256 } from "../../records/hash.ts";
-import { hashOf, inertName, peek, writeOutput } from "./folder.ts";
+import { hashesOf, hashOf, inertName, peek, writeOutput } from "./folder.ts";
 
 /** Tells the files that proofbook wrote from those that a person has changed or put in their place. */
 export class Authorship {
@@ -23,9 +23,9 @@ export class Authorship {
 
   /** A file that already holds `newText` has nothing to lose. */
   isEdited(path: string, newText?: string): boolean {
-    const hash = hashOf(this.outputDir, path);
-    if (hash === undefined || (newText !== undefined && hash === sha256(newText))) return false;
-    return !this.ledgers.some((ledger) => ledger[path] === hash);
+    const hashes = hashesOf(this.outputDir, path);
+    if (hashes.length === 0 || (newText !== undefined && hashes.includes(sha256(newText)))) return false;
+    return !this.ledgers.some((ledger) => hashes.includes(ledger[path] ?? ""));
   }
 }
 

@@ -5,8 +5,7 @@ import { SuiteChecker } from "../../proof/suite-check.ts";
 import type { Evidence } from "../../records/audit.ts";
 import { cannotRun } from "../../records/failure.ts";
 import { oneLine } from "../../records/text.ts";
-import type { PlannedCommit } from "../../workspace/branches.ts";
-import { isUnder } from "../../workspace/files.ts";
+import { type PlannedCommit, submoduleChanged } from "../../workspace/branches.ts";
 import { applyPatch, filesAddedBy } from "../../workspace/patches.ts";
 import type { Tree } from "../../workspace/snapshots.ts";
 
@@ -19,6 +18,8 @@ export interface LeftOut {
   reason: string;
 }
 
+const IN_SUBMODULE = "It changes the submodule";
+
 /** Stacks bugs' fixes and tests on the lab's base, and keeps a set that works as a whole. */
 export class FixStack {
   private readonly suite: SuiteChecker;
@@ -26,7 +27,7 @@ export class FixStack {
   constructor(
     private readonly lab: Lab,
     /** `testsOnly` stacks guarded tests and no fixes. */
-    private readonly options: { testsOnly: boolean; submodules: string[] },
+    private readonly options: { testsOnly: boolean; head: string },
   ) {
     this.suite = new SuiteChecker(lab);
   }
@@ -107,16 +108,19 @@ export class FixStack {
       ? { tree: await guardTests(this.lab, onto, tested.tree, receipt.tests, guard) }
       : await applyPatch(snapshots, tested.tree, claim.fix ?? "", { merge: true });
     if ("conflict" in applied) return applied;
-    const changes = await snapshots.changes(onto, applied.tree);
-    const submodule = this.options.submodules.find((folder) =>
-      changes.some(({ path }) => isUnder(folder, path)),
+    const submodule = await submoduleChanged(
+      snapshots,
+      { commit: this.options.head, tree: onto },
+      applied.tree,
     );
-    if (submodule) return { conflict: `it changes the submodule ${submodule}` };
-    return changes.length ? applied : { conflict: "it is there already" };
+    if (submodule)
+      return { conflict: `${IN_SUBMODULE} ${submodule}. Apply its patches by hand, and commit them there.` };
+    return applied.tree !== onto ? applied : { conflict: "it is there already" };
   }
 
   private async explain(evidence: Evidence, earlier: FixCommit[], conflict: string): Promise<string> {
     const { base } = this.lab;
+    if (conflict.startsWith(IN_SUBMODULE)) return conflict;
     if ("conflict" in (await this.apply(base, evidence))) {
       return `It does not apply to HEAD (${conflict}). Commit the work that was audited, or see \`proofbook recheck\`.`;
     }

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { AuditRecord, LocalRecord, OUTPUT } from "../../records/audit.ts";
 import { badInput } from "../../records/failure.ts";
 import { fingerprint, sha256 } from "../../records/hash.ts";
+import { decodeText } from "../../records/text.ts";
 import { placeInside, readInside, readJson, withLock, writeAtomically } from "../../workspace/files.ts";
 import type { Project } from "../../workspace/project.ts";
 
@@ -42,6 +43,13 @@ export const peek = (outputDir: string, path: string): Buffer | undefined =>
 export function hashOf(outputDir: string, path: string): string | undefined {
   const bytes = peek(outputDir, path);
   return bytes && sha256(bytes);
+}
+
+/** The hashes that a file may have been written with. Saving a report in an editor is no edit; a patch is exact. */
+export function hashesOf(outputDir: string, path: string): string[] {
+  const bytes = peek(outputDir, path);
+  if (!bytes) return [];
+  return [bytes, ...(/\.(md|json)$/.test(path) ? [`${decodeText(bytes).trimEnd()}\n`] : [])].map(sha256);
 }
 
 export function readOutput(outputDir: string, path: string): string {

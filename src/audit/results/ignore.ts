@@ -28,6 +28,8 @@ const OURS = [
   "*.[0-9]*[0-9]",
   // The project's own rules might hide these.
   "!/patches/*.patch",
+  "!/.gitattributes",
+  "!/.gitignore",
 ];
 const START = "# Written by proofbook. Rules of your own go below its last line, and are kept.";
 const END = "# End of proofbook's rules.";

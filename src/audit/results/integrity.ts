@@ -3,7 +3,7 @@ import { checksFor, type GateCheck } from "../../records/gate.ts";
 import { listSome } from "../../records/text.ts";
 import { hashDispositions } from "./dispositions.ts";
 import { isDocument } from "./edits.ts";
-import { hashOf, listFiles, readLocalRecord, sealed } from "./folder.ts";
+import { hashesOf, listFiles, readLocalRecord, sealed } from "./folder.ts";
 
 const warn = (message: string): GateCheck => ({ status: "warn", message });
 
@@ -20,8 +20,9 @@ export function checkFiles(outputDir: string, { seal, ...record }: AuditRecord):
   const problems = isSealed ? [] : [`${OUTPUT.record} was edited after the audit wrote it.`];
   const warnings: GateCheck[] = [];
   for (const [path, expected] of Object.entries(written)) {
-    const hash = hashOf(outputDir, path);
-    if (hash === expected || local?.writing.some((hashes) => hashes[path] === hash)) continue;
+    const hashes = hashesOf(outputDir, path);
+    const [hash] = hashes;
+    if (hashes.includes(expected) || local?.writing.some((ledger) => ledger[path] === hash)) continue;
     const what = `${path} ${hash ? "was edited after the audit wrote it" : "is missing"}.`;
     const isCommitted = path in record.files || path in record.artifacts;
     const isEvidence = isCommitted || /^(private\/|results\/BUG-)/.test(path);

@@ -3,6 +3,7 @@ import { WORK } from "../../engine/order.ts";
 import type { StepSpec } from "../../engine/step.ts";
 import { applyClaim } from "../../proof/claim.ts";
 import type { StoredClaim } from "../../records/receipt.ts";
+import { submoduleChanged } from "../../workspace/branches.ts";
 import { ServiceDown } from "../../workspace/endpoints.ts";
 import type { Tree } from "../../workspace/snapshots.ts";
 import type { Job } from "../job.ts";
@@ -102,6 +103,11 @@ export function rulingStep<V extends Held>(
     async work() {
       const tree = await fetch();
       if (typeof tree !== "string") return tree;
+      const submodule = await submoduleChanged(job.snapshots, job.phase.head.base, tree);
+      if (submodule)
+        return {
+          refused: `It changes the submodule ${submodule}, which is another repository. Leave that as it is.`,
+        };
       const verdict = await judge.rule(tree).catch((error): Refusal => {
         if (error instanceof ServiceDown) return { refused: error.message, mayPass: true };
         throw error;

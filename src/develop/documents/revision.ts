@@ -9,12 +9,20 @@ import { splitFrontMatter } from "./outline.ts";
 const DISPLAY_LINE = /^(status|revision)\s*:/i;
 const TICKED = /^(\s*(?:[-*+]|\d+[.)])\s+)\[x\]/gim;
 
+/** Without what editors change unseen. To Markdown, a no-break space after a dash makes it no list item. */
+const plain = (text: string): string =>
+  printable(text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " "))
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .join("\n")
+    .trimStart();
+
 /**
  * A file without what only displays the program's own records: its status, its revision and its ticks.
  * This is what gets approved, so writing any of those into a file changes nothing.
  */
 export function bare(text: string): string {
-  const { header, body } = splitFrontMatter(printable(text.replace(/\r\n?/g, "\n")).trimStart());
+  const { header, body } = splitFrontMatter(plain(text));
   const kept = header.split("\n").filter((line) => line.trim() && !DISPLAY_LINE.test(line));
   return blocks(kept.length > 0 && ["---", ...kept, "---"].join("\n"), body.trim().replace(TICKED, "$1[ ]"));
 }
@@ -22,7 +30,7 @@ export function bare(text: string): string {
 export const revisionOf = (text: string): string => `r${sha256(bare(text)).slice(0, 7)}`;
 
 const displayed = (text: string, name: string): string | undefined =>
-  splitFrontMatter(text.trimStart())
+  splitFrontMatter(plain(text))
     .header.match(new RegExp(`^${name}\\s*:\\s*["']?(\\w+)`, "im"))?.[1]
     ?.toLowerCase();
 

@@ -2,6 +2,7 @@ import { devNull } from "node:os";
 import { cannotRun, diskFull } from "../records/failure.ts";
 import { oneLine } from "../records/text.ts";
 import { type ProcessResult, runProcess } from "./process.ts";
+import { isNearlyFull } from "./room.ts";
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -10,7 +11,6 @@ export interface GitOptions {
 
 const DEADLINE_MS = 10 * 60_000;
 const OUTPUT_LIMIT = 2 ** 30;
-const NO_ROOM = /^(fatal|error): .*(No space left on device|Dis[ck] quota exceeded|Out of diskspace)$/m;
 // A repository's own configuration must not start programs.
 const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "-c", `core.hooksPath=${devNull}`];
 
@@ -62,8 +62,8 @@ export class Git {
     });
     if (result.ending === "not-started") throw cannotRun("proofbook needs git. Install it and try again.");
     // Callers would take this for git's answer, such as that a patch does not apply.
-    const sign = result.exitCode !== 0 && result.stderr.match(NO_ROOM)?.[0];
-    if (sign) throw diskFull(`git: ${oneLine(sign)}`);
+    if (result.exitCode !== 0 && this.lackedRoom(result.stderr))
+      throw diskFull(`git ${args[0]}: ${oneLine(result.stderr)}`);
     return result;
   }
 
@@ -86,6 +86,14 @@ export class Git {
   /** The entries of a listing made with `-z`. */
   async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split("\0").filter(Boolean);
+  }
+
+  /** Git does not always say why a write failed. */
+  private lackedRoom(stderr: string): boolean {
+    return (
+      /^(fatal|error): .*(No space left on device|quota exceeded|Out of diskspace)$/m.test(stderr) ||
+      (/^(fatal|error): .*\bwrite\b/m.test(stderr) && isNearlyFull(this.cwd))
+    );
   }
 }
 

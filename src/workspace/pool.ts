@@ -1,14 +1,13 @@
-import { statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { diskFull } from "../records/failure.ts";
 import { type Release, tryLock } from "./files.ts";
+import { isNearlyFull, LEAST_ROOM_MB } from "./room.ts";
 import type { Snapshots } from "./snapshots.ts";
 import { Workspace } from "./workspace.ts";
 
 /** Long, because a silent holder may only be suspended, and two runs in one workspace would spoil each other. */
 const ABANDONED = { staleMs: 24 * 3_600_000 };
-const LEAST_ROOM = 32 * 2 ** 20;
 
 export const tryReserve = (home: string): Promise<Release | undefined> => tryLock(home, ABANDONED);
 
@@ -43,8 +42,5 @@ export class WorkspacePool {
 
 /** A test that found no room to write has said nothing about the code, so its outcome must not be stored. */
 function requireRoom(folder: string): void {
-  const { blocks, bavail, bsize } = statfsSync(folder);
-  // Some network file systems report no size at all.
-  if (blocks > 0 && bavail * bsize < LEAST_ROOM)
-    throw diskFull(`less than ${LEAST_ROOM >> 20} MB is left for tests in ${folder}`);
+  if (isNearlyFull(folder)) throw diskFull(`less than ${LEAST_ROOM_MB} MB is left for tests in ${folder}`);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
@@ -119,23 +119,4 @@ test.concurrent("a run stays on its snapshot, even when the cache is wiped, unti
   expect(readFileSync(join(restarted.status.orders[0].workspace, "src/text.js"), "utf8")).toContain(
     "toUpperCase",
   );
-});
-
-test.concurrent("of several submits at once, each order keeps exactly one answer", async () => {
-  const shop = makeShop();
-  const { orders } = (await startAudit(shop)).status;
-  const submits = orders.flatMap((order) =>
-    [1, 2, 3].map((nth) => {
-      const file = join(tempFolder(), "answer.json");
-      writeFileSync(file, JSON.stringify({ notes: `Reading ${nth}`, candidates: [] }));
-      return proofbook(shop, ["submit", order.id, file]);
-    }),
-  );
-  const codes = (await Promise.all(submits)).map(({ code }) => code);
-  expect([codes.slice(0, 3).sort(), codes.slice(3).sort()]).toEqual([
-    [0, 1, 1],
-    [0, 1, 1],
-  ]);
-  expect((await proofbook(shop, ["gate"])).code).toBe(0);
-  expect(readFileSync(join(shop, "quality/BUGS.md"), "utf8")).toContain("## No confirmed bugs");
 });

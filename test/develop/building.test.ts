@@ -209,3 +209,38 @@ test("a proven bug becomes a task, with the audit's test", async () => {
   expect(run.count("implement-tests")).toBe(0);
   expect(building.pass.open[0].spec.prompt()).toMatch(/The frozen tests.*50 ships free/s);
 });
+
+test("a plan edited by hand keeps to the limit on tasks", async () => {
+  const run = await startPlanned(makeWords(), [choreOf(1, "1")]);
+  await run.advance({ before: "implement" });
+  const more = Array.from({ length: 60 }, (_, at) => at + 2);
+  run.edit(
+    Object.fromEntries(more.map((n) => [`tasks/task-${String(n).padStart(2, "0")}.md`, choreOf(n, `${n}`)])),
+  );
+  const gate = await run.advance({ before: "implement" });
+  expect(gate.shown).toContain("A phase can have 60 tasks at most.");
+  expect(gate.choices.map(({ name }) => name)).not.toContain("approve");
+});
+
+test("--by-hand can't drop a repair, and a suite that can't run on the merged code stops at a gate", async () => {
+  const run = await startPlanned(
+    makeWords(),
+    [choreOf(1, "1")],
+    { "implement-review": [finding("1.md", "Words.")], "implement-repair": done({ "1.md": "More.\n" }) },
+    { route: "full" },
+  );
+  const [repair] = (await run.until(undefined, { before: "implement-repair" })).pass.open;
+  await expect(run.command({ byHand: "1" })).rejects.toThrow("No order is building task-01 now");
+  expect((await run.advance({ before: "implement-repair" })).pass.open.map(({ id }) => id)).toEqual([
+    repair.id,
+  ]);
+
+  await run.until(/tasks are built/);
+  write(run.dir, { "proofbook.json": '{ "testCommand": { "run": "no-such-program", "format": "tap" } }' });
+  await run.command();
+  const merged = await run.decide("continue");
+  expect([merged.question, merged.shown]).toEqual([
+    expect.stringMatching(/once the tasks are merged/),
+    expect.stringContaining("Not run"),
+  ]);
+});

@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Journal } from "../../src/develop/journal.ts";
+import { Store } from "../../src/engine/store.ts";
 import { makeWords } from "../develop/support/words.ts";
 import { describeIf, hasSandbox } from "../support/needs.ts";
 import { replace, tempFolder, write } from "../support/project.ts";
@@ -52,11 +54,22 @@ test("an audit outlives a twin, deleted workspaces and 16 submits at once, and l
 
 test("goals given at once each get one run, though their names are alike", async () => {
   const disk = new Disk(makeWords());
+  // What a start that was killed leaves behind.
+  const id = `${new Date().toLocaleDateString("sv")}-words`;
+  write(disk.dir, { [`docs/qrspi/${id}/.gitignore`]: "*\n" });
   const goals = ["Words", "Words", "The words"];
   const started = await atOnce(3, (nth) => disk.run(["develop", goals[nth], "--agent", "manual"]));
   const [first, twin, other] = started.map(({ json }) => json.run);
   expect(twin).toBe(first);
-  expect(readdirSync(join(disk.dir, "docs/qrspi")).sort()).toEqual([first, other].sort());
+  expect([first, other].map((run) => run.slice(11)).sort()).toEqual(["words", "words-2"]);
+});
+
+test("a journal from which an entry was deleted takes new ones", () => {
+  const store = new Store(tempFolder());
+  const journal = () => new Journal(store, { first_phase: 1 });
+  for (const cause of [1, 2]) journal().add(cause, { is: "abandoned" });
+  rmSync(join(store.folder, "journal/1.json"));
+  expect([journal().add(3, { is: "abandoned" }), journal().length]).toEqual([true, 2]);
 });
 
 describeIf(hasSandbox, "bubblewrap, to mount a small disk", "on a disk with room for half a file", () => {
@@ -67,6 +80,14 @@ describeIf(hasSandbox, "bubblewrap, to mount a small disk", "on a disk with room
     const cut = await disk.runWithRoom(join(report, ".."), 2, ["report", "--out", report]);
     expect([cut.code, cut.stderr]).toEqual([3, expect.stringContaining("The disk is full")]);
     expect(readdirSync(join(report, ".."))).toEqual([]);
+
+    rmSync(disk.cache, { recursive: true });
+    mkdirSync(disk.cache);
+    const noRepository = await disk.runWithRoom(disk.cache, 2, ["survey"]);
+    expect([noRepository.code, noRepository.stderr]).toEqual([
+      3,
+      expect.stringContaining("The disk is full (git "),
+    ]);
 
     const cramped = await disk.runWithRoom(disk.cache, 500, [
       "audit",

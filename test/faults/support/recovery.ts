@@ -4,10 +4,14 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { describeIf, hasSandbox } from "../../support/needs.ts";
+import { git } from "../../support/project.ts";
 import { expectRecovery, nodeOptions, play, rehearse } from "./rehearse.ts";
 
 export const isExhaustive = import.meta.env.MODE === "exhaustive";
 const timeout = isExhaustive ? 0 : undefined;
+
+/** Points that once went wrong. */
+const ALWAYS = /^audit, linkSync .*runs\/1\.json/;
 
 /** Tries every point, or a seeded sample of `size`, and reports each that fails under its own name. */
 async function sweep(points, size, attempt) {
@@ -16,8 +20,9 @@ async function sweep(points, size, attempt) {
     seed: 7,
     numRuns: 1,
   });
+  const chosen = new Set([...sample, ...points.filter(({ name }) => ALWAYS.test(name))]);
   const failures = [];
-  for (const [at, point] of sample.entries()) {
+  for (const [at, point] of [...chosen].entries()) {
     const error = await attempt(point).catch((thrown) => thrown);
     if (error) failures.push(Object.assign(error, { message: `At ${point.name}: ${error.message}` }));
     if (isExhaustive) console.log(`${at + 1} of ${points.length}: ${error?.message ?? `${point.name}: ok`}`);
@@ -42,13 +47,18 @@ export function testRecovery(story) {
       disk.restore(before);
       truncateSync(path, statSync(path).size >> 1);
       await play(story.resume(), async ({ args }) => {
-        const ran = await disk.run(args);
+        let ran = await disk.run(args);
         if (!ran.json.error) return ran;
         expect([ran.code, ran.json.error]).toEqual([
           2,
           expect.stringContaining(`${path} is damaged. Delete it`),
         ]);
         rmSync(path);
+        ran = await disk.run(args);
+        // With the record of its last commit gone, the run no longer vouches for its branch, and says what to do.
+        const advice = ran.json.error?.match(/`git (branch -f [^`]+)`/)?.[1];
+        if (!advice) return ran;
+        git(disk.dir, ...advice.split(" "));
         return disk.run(args);
       });
       expect(story.outcome(disk.dir)).toEqual(outcome);
@@ -84,7 +94,7 @@ export function testRecovery(story) {
     const points = scenes.flatMap((scene) =>
       scene.writes.map((write, at) => ({ name: `${scene.args[0]}, ${write}`, scene, nth: at + 1 })),
     );
-    await sweep(points, 4, async ({ scene, nth }) => {
+    await sweep(points, 2, async ({ scene, nth }) => {
       disk.restore(scene.before);
       const killed = await disk.run(scene.args, { env: { KILL_AT_WRITE: String(nth) }, nodeOptions });
       expect(killed.signal).toBe("SIGKILL");

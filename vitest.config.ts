@@ -2,12 +2,16 @@ import { availableParallelism } from "node:os";
 import { relative } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
-import { browserBundle } from "./scripts/imports.mjs";
+import { browserBundle, threadPlace } from "./scripts/imports.mjs";
 
 const bundles = {
-  name: "browser-bundles",
+  name: "suffixed-imports",
   enforce: "pre",
-  load: (id) => (id.endsWith("?bundle") ? browserBundle(id.slice(0, -"?bundle".length)) : undefined),
+  load(id) {
+    const [path, kind] = id.split("?");
+    if (kind === "bundle") return browserBundle(path);
+    if (kind === "thread") return threadPlace(path, JSON.stringify(new URL("dist/", import.meta.url)));
+  },
 };
 
 // Vitest orders a first run by file size, which would leave one of these running alone at the end.

@@ -16,7 +16,7 @@ const englishOnly = {
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: { proofbook: entry },
+  entryPoints: { proofbook: entry, converter: "src/survey/documents/converter.ts" },
   outdir,
   bundle: true,
   splitting: true,

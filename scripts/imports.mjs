@@ -1,6 +1,6 @@
-// The two kinds of import that the source uses beyond modules, for the build and for the tests.
+// The kinds of import that the source uses beyond modules, for the build and for the tests.
 import { readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 
 /** Shared modules may import what only Node has, as long as the browser calls none of it. */
@@ -43,7 +43,12 @@ function licences({ outputs }) {
   return `/*\n${notices.join("\n")}*/\n`;
 }
 
+/** `import place from "./name.ts?thread"`: the built file of an entry point that `build.mjs` lists. */
+export const threadPlace = (entry, base) =>
+  `export default new URL("${basename(entry, ".ts")}.js", ${base});`;
+
 const LOADERS = {
+  "?thread": (path) => ({ contents: threadPlace(path, "import.meta.url"), loader: "js" }),
   // `import text from "./file?raw"`, which vitest understands natively.
   "?raw": (path) => ({ contents: readFileSync(path), loader: "text" }),
   "?bundle": async (path) => ({ contents: await browserBundle(path), loader: "js" }),
@@ -52,7 +57,7 @@ const LOADERS = {
 export const suffixedImports = {
   name: "suffixed-imports",
   setup(bundler) {
-    bundler.onResolve({ filter: /\?(raw|bundle)$/ }, ({ path, resolveDir }) => {
+    bundler.onResolve({ filter: /\?(raw|bundle|thread)$/ }, ({ path, resolveDir }) => {
       const [file, kind] = path.split("?");
       return { path: resolve(file.startsWith(".") ? resolveDir : "node_modules", file), suffix: `?${kind}` };
     });

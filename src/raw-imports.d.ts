@@ -10,4 +10,10 @@ declare module "*?bundle" {
   export const style: string;
 }
 
+/** Where the build puts an entry point that runs as a thread. */
+declare module "*?thread" {
+  const place: URL;
+  export default place;
+}
+
 declare module "*.css";

@@ -19,7 +19,7 @@ export async function approvedDocuments(project: Project): Promise<string[]> {
     [];
   const committed = (await listed("ls-tree", "-r", "--name-only")).filter((path) => statesIntent(path));
   if (committed.length === 0) return [];
-  const changed = await listed("diff", "--name-only", "--relative", "--no-ext-diff");
+  const changed = await listed("diff", "--name-only", "--relative", "--no-ext-diff", "--ignore-submodules");
   const { saysApproved } = await import("../develop/documents/revision.ts");
   return committed.filter((path) => {
     const bytes = changed.includes(path) ? undefined : readInside(project.dir, join(project.dir, path));

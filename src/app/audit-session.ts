@@ -17,7 +17,7 @@ import { placeInside, readInside, withLock } from "../workspace/files.ts";
 import { restoreSnapshot } from "../workspace/restore.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { auditEnding } from "./audit-ending.ts";
-import { type Context, openLab } from "./context.ts";
+import { type Context, openLab, requireOwnStore } from "./context.ts";
 import { keepReportCurrent } from "./report.ts";
 import { type Ending, type PassOptions, Session } from "./session.ts";
 import type { Overrides } from "./settings.ts";
@@ -69,6 +69,7 @@ export class AuditSession extends Session<AuditResult> {
   /** Whether the pinned snapshot is at hand, or could be made again. */
   async restore(): Promise<boolean> {
     if (this.checkout.isCheckedOut) return true;
+    await requireOwnStore(this.context.project, `${this.context.settings.output}/${OUTPUT.store}`);
     return withLock(this.checkout.home, async () => {
       if (this.checkout.isCheckedOut) return true;
       const restored = await restoreSnapshot(this.context.snapshots, this.run.snapshot, this.run.uncommitted);

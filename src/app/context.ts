@@ -72,7 +72,13 @@ export async function openLab(
 export async function requireOwnStore(project: Project, store: string): Promise<void> {
   if (
     project.inGit &&
-    (await Git.inFolder(project.dir).ask(["--literal-pathspecs", "ls-files", "--", store]))
+    (await Git.inFolder(project.dir).ask([
+      "--literal-pathspecs",
+      "ls-files",
+      "--recurse-submodules",
+      "--",
+      store,
+    ]))
   ) {
     throw badInput(
       `${store} is committed, so its results can't be trusted. Run \`git rm -r --cached ${store}\`, and delete the folder unless you made it yourself.`,

@@ -116,7 +116,7 @@ export class DevelopSession extends Session<Journal> {
   }
 
   private async prepare(): Promise<void> {
-    await requireOwnStore(this.context.project, `${RUNS_FOLDER}/${this.run.id}/${RUN_STORE}/run.json`);
+    await requireOwnStore(this.context.project, `${RUNS_FOLDER}/${this.run.id}/${RUN_STORE}`);
     // It lies with the snapshots, and so goes when they do.
     const marker = join(this.context.snapshots.gitDir, "holds", sha256(this.places.home).slice(0, 12));
     if (existsSync(marker)) return;

@@ -93,7 +93,9 @@ async function chooseRun(context: Context, request: DevelopRequest): Promise<Dev
   const begin = async (start: () => Promise<DevelopSession["run"]>): Promise<DevelopSession> => {
     withAgent(context.settings, { ...request, onProgress: undefined });
     await openSandbox(context.settings.sandbox);
-    if (await Git.inFolder(context.project.root).ask(["status", "--porcelain", "--untracked-files=no"]))
+    // To look into a submodule would run that repository's filters.
+    const status = ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"];
+    if (await Git.inFolder(context.project.root).ask(status))
       request.onProgress?.({
         type: "notice",
         text: "The run starts from your last commit. Uncommitted changes are no part of it.",

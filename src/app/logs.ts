@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { printable } from "../records/text.ts";
 import { writeInside } from "../workspace/files.ts";
 import { redactor } from "../workspace/secrets.ts";
 import type { Session } from "./session.ts";
@@ -31,7 +32,7 @@ export function logAttempt(
   writeInside(folder, `${stem()}.prompt.md`, withoutKeys(prompt));
   const replies: string[] = [];
   return (reply) => {
-    replies.push(withoutKeys(reply));
+    replies.push(withoutKeys(printable(reply)));
     writeInside(folder, `${stem()}.answer.txt`, `${replies.join("\n\n")}\n`);
   };
 }

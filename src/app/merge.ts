@@ -163,5 +163,6 @@ async function stage({ outputDir }: Context, paths: string[]): Promise<void> {
   const rules = peek(outputDir, ".gitignore")?.includes("<<<<<<<") ? [] : [".gitignore"];
   await Git.inFolder(outputDir).bytes(["update-index", "--add", "--remove", "-z", "--stdin"], {
     input: nulSeparated(unique([...paths, ...rules])),
+    runsFilters: true,
   });
 }

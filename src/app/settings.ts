@@ -9,6 +9,7 @@ import { PersonalSettings, PlaybookSettings, ProjectSettings, UserSettings } fro
 import { type Budget, parseBudget } from "../records/spending.ts";
 import { isInside, readJson, realPath } from "../workspace/files.ts";
 import type { Project } from "../workspace/project.ts";
+import { passesLink } from "../workspace/reach.ts";
 
 const DEFAULTS = {
   output: "quality",
@@ -54,8 +55,11 @@ export function resolveSettings(project: Project, overrides: Overrides): Setting
     "Correct it and try again.",
   );
   const forProject = Object.entries(projects).find(([path]) => realPath(path) === project.dir)?.[1] ?? {};
+  const ownFile = join(project.dir, PROJECT_SETTINGS_FILE);
+  if (!isInside(project.root, realPath(ownFile) ?? ownFile))
+    throw badInput(`${ownFile} is a link out of the repository. Put a copy in its place.`);
   const own = readIfPresent(
-    join(project.dir, PROJECT_SETTINGS_FILE),
+    ownFile,
     ProjectSettings,
     `Correct it; the sandbox, grants, agents and budget belong in ${userSettingsFile()} or in flags.`,
   );
@@ -137,14 +141,9 @@ export function addUp(layers: (Partial<Grants> | undefined)[]): Grants {
 /** The project chooses this folder, so it must not lead our writes anywhere else. */
 function checkOutput(project: Project, given: string): string {
   const output = posix.normalize(given).replace(/\/$/, "");
-  const parts = output.split("/");
-  const leaves = parts.some((_, at) => {
-    const folder = join(project.dir, ...parts.slice(0, at + 1));
-    return !isInside(project.dir, realPath(folder) ?? folder);
-  });
-  if (isAbsolute(output) || output === "." || parts.includes(".git") || leaves) {
+  if (isAbsolute(output) || /(^|\/)(\.\.?|\.git)(\/|$)/i.test(output) || passesLink(project.dir, output)) {
     throw badInput(
-      `The output folder "${given}" must be a folder of its own inside the project. Set "output" in ${PROJECT_SETTINGS_FILE}.`,
+      `The output folder "${given}" must be a folder of its own inside the project, and no link. Set "output" in ${PROJECT_SETTINGS_FILE}.`,
     );
   }
   return output;

@@ -105,7 +105,9 @@ async function functionCalled(
   { units }: Survey,
   example: Example,
 ): Promise<Quotation | undefined> {
-  const called = new Set(example.describes ? [example.describes] : example.code.match(/[\w$]+(?=\()/g));
+  const called = new Set(
+    example.describes ? [example.describes] : example.code.match(/(?<![\w$])[\w$]+(?=\()/g),
+  );
   const paths = example.describes
     ? [example.path]
     : units.filter(({ symbols }) => symbols.some((name) => called.has(name))).flatMap(({ files }) => files);

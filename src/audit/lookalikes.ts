@@ -1,6 +1,6 @@
-import { parsePatch } from "diff";
 import MiniSearch from "minisearch";
 import { groupBy } from "../records/collections.ts";
+import { filesOfPatch } from "../records/patch.ts";
 import type { Span } from "../records/survey.ts";
 import type { Claimed } from "./finding.ts";
 
@@ -54,7 +54,7 @@ export function lookalikePairs(bugs: Claimed[]): [fixer: Claimed, other: Claimed
 }
 
 function placesOf({ candidate: { location }, claim }: Claimed): Span[] {
-  const changed = parsePatch(claim.fix ?? "").flatMap(({ oldFileName = "", hunks }) =>
+  const changed = filesOfPatch(claim.fix ?? "").flatMap(({ oldFileName = "", hunks }) =>
     hunks.map(({ oldStart, oldLines }) => {
       const [start, end] = [oldStart + DIFF_CONTEXT, oldStart + oldLines - 1 - DIFF_CONTEXT];
       return {

@@ -22,7 +22,8 @@ function reportFailure(error: unknown): number {
   const message =
     known?.message ?? `Internal error. Please report it.\n${error instanceof Error ? error.stack : error}`;
   process.stderr.write(`proofbook: ${printable(message)}\n`);
-  if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: message })}\n`);
+  if (process.argv.includes("--json"))
+    process.stdout.write(`${JSON.stringify({ error: printable(message) })}\n`);
   return known?.exitCode ?? EXIT.incomplete;
 }
 

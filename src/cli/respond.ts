@@ -1,4 +1,4 @@
-import { printable } from "../records/text.ts";
+import { printable, printableJson } from "../records/text.ts";
 
 /** A command's result, for a program and for a person. */
 export interface Response {
@@ -9,6 +9,6 @@ export interface Response {
 
 export function respond({ data, lines, exitCode }: Response, json = false): void {
   if (json || lines.length)
-    process.stdout.write(`${json ? JSON.stringify(data, null, 2) : printable(lines.join("\n"))}\n`);
+    process.stdout.write(`${json ? printableJson(data) : printable(lines.join("\n"))}\n`);
   process.exitCode = exitCode;
 }

@@ -3,6 +3,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, wri
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { badInput, fromNewerVersion } from "../records/failure.ts";
+import { placeInside } from "../workspace/files.ts";
 
 export const STORE_FORMAT = 1;
 
@@ -33,7 +34,7 @@ export class Store {
   /** False if the name was taken. */
   create(name: string, data: unknown): boolean {
     const path = this.pathOf(name);
-    const draft = join(this.folder, "drafts", randomUUID());
+    const draft = placeInside(this.folder, `drafts/${randomUUID()}`);
     for (const file of [path, draft]) mkdirSync(dirname(file), { recursive: true });
     try {
       writeFileSync(draft, JSON.stringify({ format: STORE_FORMAT, data }), { flush: true });
@@ -65,7 +66,7 @@ export class Store {
   }
 
   private pathOf(name: string): string {
-    return join(this.folder, `${name}.json`);
+    return placeInside(this.folder, `${name}.json`);
   }
 }
 

@@ -31,7 +31,7 @@ const UNREACHABLE =
   /\b(connect|getaddrinfo|listen) E[A-Z_]+\b[^\n"'`]*|\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|EADDRINUSE|ConnectException|UnknownHostException|ConnectionRefusedError)\b|connection refused|could not (connect to server|translate host name|resolve host)|connection to server .* failed|can't connect to|no such host|name resolution|name or service not known|network is unreachable|address already in use/gi;
 const NO_SUCH_FILE = /ENOENT|no such file|FileNotFound|NoSuchFile/i;
 const NO_SUCH_NAME =
-  /[\w$]+\)?(?= is not (a function|a constructor|defined))|(?<=(no attribute|keyword argument|name) ')\w+/g;
+  /(?<![\w$])[\w$]+\)?(?= is not (a function|a constructor|defined))|(?<=(no attribute|keyword argument|name) ')\w+/g;
 
 export const describeFailure = ({ id, failure }: TestResult): string =>
   `${id} (${clip(oneLine(failure?.message ?? "no message"), 400)})`;

@@ -4,9 +4,17 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 /** Text as editors save it: a byte order mark is honoured and dropped, and lines end in LF. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes).replaceAll("\r\n", "\n");
 
+const CONTROL = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
 /** Text from a repository or a model, with nothing left in it that a terminal would act on. */
-export const printable = (text: string): string =>
-  stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
+export const printable = (text: string): string => stripVTControlCharacters(text).replace(CONTROL, "");
+
+/** JSON that means the same and is safe to print. `JSON.stringify` escapes only the first 32 controls. */
+export const printableJson = (value: unknown): string =>
+  JSON.stringify(value, null, 2).replace(
+    CONTROL,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 export const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ").trim();
 

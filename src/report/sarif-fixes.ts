@@ -1,4 +1,5 @@
-import { applyPatch, parsePatch, type StructuredPatch, structuredPatch } from "diff";
+import { applyPatch, type StructuredPatch, structuredPatch } from "diff";
+import { filesOfPatch } from "../records/patch.ts";
 
 export interface Replacement {
   deletedRegion: Record<"startLine" | "startColumn" | "endLine" | "endColumn", number>;
@@ -13,7 +14,7 @@ const pathOf = ({ newFileName = "" }: StructuredPatch): string => newFileName.re
 const withoutMark = (text: string): string => text.replace(/^\uFEFF/, "");
 
 export const filesChangedBy = (patch: string): string[] =>
-  patch.length > PATCH_LIMIT ? [] : parsePatch(patch).map(pathOf);
+  patch.length > PATCH_LIMIT ? [] : filesOfPatch(patch).map(pathOf);
 
 /**
  * A patch as replacements in the audited files. Its own line numbers won't do: it may date from an earlier audit.
@@ -24,7 +25,7 @@ export function editsOf(
   read: (path: string) => string | undefined,
 ): { path: string; replacements: Replacement[] }[] | undefined {
   if (patch.length > PATCH_LIMIT) return undefined;
-  const edits = parsePatch(patch).map((file) => {
+  const edits = filesOfPatch(patch).map((file) => {
     const before = read(pathOf(file));
     const after = before !== undefined && applyPatch(before, file);
     const replacements = after === false ? [] : replacementsOf(withoutMark(before ?? ""), withoutMark(after));

@@ -4,10 +4,13 @@ import picomatch from "picomatch";
 import { quote } from "shell-quote";
 import { clip, oneLine } from "../records/text.ts";
 import type { Command, Confined } from "../workspace/confined.ts";
-import { isInside, readInside } from "../workspace/files.ts";
+import { INPUT_LIMIT, isInside, readInside } from "../workspace/files.ts";
+import { statsOf } from "../workspace/listing.ts";
+import { OUTPUT_LIMIT } from "../workspace/process.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { Excess } from "./excess.ts";
 import type { Files } from "./package.ts";
-import type { Reports, RunContext, TestCase } from "./runner.ts";
+import { fileFailure, type Reports, type RunContext, type TestCase } from "./runner.ts";
 import type { Suite } from "./suites.ts";
 
 /** A workspace with a tree checked out in it. */
@@ -77,11 +80,14 @@ export async function runSuite(
     const result = await site.confined.run(site.workspace, invocation, options);
     spentMs += result.durationMs;
     const output = { stdout: result.stdout.toString(), stderr: result.stderr, exitCode: result.exitCode };
-    const timedOut = result.ending === "timed-out";
+    const [timedOut, flooded] = [result.ending === "timed-out", result.ending === "output-limit"];
+    const read = readWithinLimits(() => invocation.read(output, reportsOf(site.workspace, suite)));
     // What we killed ourselves did not crash.
-    const cases = invocation
-      .read(output, reportsOf(site.workspace, suite))
-      .filter(({ name, failure }) => !(timedOut && failure && (name === "" || failure.kind === "crash")));
+    const cases = read.cases.filter(
+      ({ name, failure }) => !((timedOut || flooded) && failure && (name === "" || failure.kind === "crash")),
+    );
+    const excess = flooded ? `It printed more than ${OUTPUT_LIMIT >> 20} MB, and was stopped.` : read.excess;
+    if (excess) cases.push(...(selected ?? ["."]).map((file) => fileFailure(file, "load", excess)));
     runs.push({
       timedOut,
       results: cases.map((testCase) => locate(testCase, context, clean)),
@@ -90,10 +96,19 @@ export async function runSuite(
       output: clip(clean(`${output.stdout}${output.stderr}`), OUTPUT_KEPT),
       durationMs: result.durationMs,
     });
-    if (timedOut) break;
+    if (timedOut || excess) break;
     invocations.push(...(invocation.resume?.(output, reportsOf(site.workspace, suite)) ?? []));
   }
   return combineRuns(runs);
+}
+
+function readWithinLimits(read: () => TestCase[]): { cases: TestCase[]; excess?: string } {
+  try {
+    return { cases: read() };
+  } catch (error) {
+    if (error instanceof Excess) return { cases: [], excess: error.message };
+    throw error;
+  }
 }
 
 export function combineRuns(runs: TestRun[]): TestRun {
@@ -135,7 +150,11 @@ function prepare({ confined, workspace, files, changed }: Site, { runner, dir }:
 }
 
 function reportsOf(workspace: Workspace, suite: Suite): Reports {
-  const read = (path: string): string | undefined => readInside(workspace.home, path)?.toString();
+  const read = (path: string): string | undefined => {
+    if ((statsOf(path)?.size ?? 0) > INPUT_LIMIT)
+      throw new Excess(`A report may be ${INPUT_LIMIT >> 20} MB, and this is larger.`);
+    return readInside(workspace.home, path)?.toString();
+  };
   return {
     read: (name) => read(join(workspace.scratch, name)),
     glob(where, pattern) {

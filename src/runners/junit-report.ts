@@ -1,4 +1,5 @@
 import { XMLParser } from "fast-xml-parser";
+import { requireFewResults } from "./excess.ts";
 
 /** One `<testcase>`. What kind of failure it is, each runner decides for itself. */
 export interface JunitCase {
@@ -47,6 +48,7 @@ const NOT_RUN = /^(notrun|disabled|skipped|suppressed)$/;
 
 /** The cases of a report, in order. Undefined if it is torn or no JUnit XML, which is not the same as empty. */
 export function parseJunit(xml: string): JunitCase[] | undefined {
+  requireFewResults(xml, /<testcase\b/g);
   try {
     const roots = elementsOf(parser.parse(xml.trimStart(), true)).filter(({ tag }) =>
       /^testsuites?$/.test(tag),

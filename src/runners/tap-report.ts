@@ -1,4 +1,5 @@
 import { Parser, type Result } from "tap-parser";
+import { requireFewResults } from "./excess.ts";
 
 /** A test point with the subtest that it closes. */
 export interface TapPoint {
@@ -18,9 +19,11 @@ export interface TapStream {
 }
 
 export function parseTap(text: string): TapStream {
+  requireFewResults(text, /^[ \t]*(?:not )?ok\b/gm);
   const parser = new Parser();
   const stream = follow(parser);
-  parser.end(text.replaceAll("\r\n", "\n"));
+  // The parser recurses, and reads the line again, for each level of indentation.
+  parser.end(text.replaceAll("\r\n", "\n").replace(/^( {128}) +/gm, "$1"));
   // The parser takes no output at all for a complete, empty plan.
   return { ...stream, complete: stream.complete && /^1\.\.\d/m.test(text) };
 }

@@ -80,7 +80,7 @@ export function outlineFrom(nodes: TypedNode[], text: string): Outline {
 
 /** Go's `func (b *Box) Open` and C++'s `Box::open`. */
 const receiverOf = (node: Node): string =>
-  node.childForFieldName("receiver")?.text.match(/(\w+)(\[.*)?\)$/)?.[1] ??
+  node.childForFieldName("receiver")?.text.match(/\b(\w+)(\[.*)?\)$/)?.[1] ??
   node.childForFieldName("declarator")?.text.match(/^[*&\s]*(\w+)::/)?.[1] ??
   "";
 
@@ -91,7 +91,7 @@ function nameOf(node: Node): string | undefined {
     .map((field) => holder?.childForFieldName(field))
     .find(Boolean);
   for (let inner = name; inner; inner = inner.childForFieldName("declarator")) name = inner;
-  return name?.text.match(/[\p{L}_$][\p{L}\p{N}_$]*$/u)?.[0];
+  return name?.text.match(/(?<![\p{L}_$])[\p{L}_$][\p{L}\p{N}_$]*$/u)?.[0];
 }
 
 function firstLine(node: Node): number {
@@ -111,7 +111,7 @@ function firstLine(node: Node): number {
 
 function importsOf(node: Node): string[] {
   const field = (name: string): string | undefined => node.childForFieldName(name)?.text;
-  const names = node.childrenForFieldName("name").map(({ text }) => text.replace(/\s+as\s.*/s, ""));
+  const names = node.childrenForFieldName("name").map(({ text }) => text.replace(/(?<!\s)\s+as\s.*/s, ""));
   const quoted = field("source") ?? field("path");
   if (quoted) return [quoted.slice(1, -1)];
   switch (node.type) {

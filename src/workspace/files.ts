@@ -1,5 +1,16 @@
 import { randomInt } from "node:crypto";
-import { lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import lockfile from "proper-lockfile";
 import type { z } from "zod";
@@ -52,9 +63,24 @@ export function readInput(path: string, what: string, limit = INPUT_LIMIT): Buff
   const stats = lstatSync(realPath(path) ?? path, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory())
     throw badInput(`There is no file at ${path}. Check the path of the ${what}.`);
-  if (stats.size > limit)
-    throw badInput(`${path} is too large: the limit for the ${what} is ${limit >> 20} MB.`);
-  return readFileSync(path);
+  const bytes = stats.size > limit ? undefined : stats.isFile() ? readFileSync(path) : readPipe(path, limit);
+  if (!bytes) throw badInput(`${path} is too large: the limit for the ${what} is ${limit >> 20} MB.`);
+  return bytes;
+}
+
+/** A pipe states no size, and may never end. */
+function readPipe(path: string, limit: number): Buffer | undefined {
+  const [pipe, room] = [openSync(path, "r"), Buffer.allocUnsafe(limit + 1)];
+  try {
+    for (let size = 0; size <= limit; ) {
+      const more = readSync(pipe, room, size, room.length - size, null);
+      if (more === 0) return room.subarray(0, size);
+      size += more;
+    }
+    return undefined;
+  } finally {
+    closeSync(pipe);
+  }
 }
 
 /** Reads a JSON file that people may have edited; `remedy` ends the message when it is not valid. */
@@ -92,15 +118,17 @@ export function writeAtomically(path: string, content: string | Buffer): void {
   }
 }
 
-/** A place in a folder that comes with the repository, where a link must not lead a write elsewhere. */
+/** A place in a folder that comes with the repository, where no link may lead a read or a write elsewhere. */
 export function placeInside(folder: string, path: string): string {
-  const home = realPath(folder) ?? folder;
-  const target = join(folder, path);
-  for (let place = target; place !== folder && isInside(folder, place); place = dirname(place)) {
-    if (!isInside(home, realPath(place) ?? home))
+  let place = folder;
+  for (const part of [".", ...path.split("/")]) {
+    place = join(place, part);
+    const stats = lstatSync(place, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink())
       throw badInput(`${place} is a link to somewhere else. Remove it and try again.`);
+    if (!stats?.isDirectory()) break;
   }
-  return target;
+  return join(folder, path);
 }
 
 export const writeInside = (folder: string, path: string, content: string): void =>

@@ -7,12 +7,22 @@ import { isNearlyFull } from "./room.ts";
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
+  /** For staging in the user's own index, where a filter may be what encrypts a file. */
+  runsFilters?: boolean;
 }
 
 const DEADLINE_MS = 10 * 60_000;
 const OUTPUT_LIMIT = 2 ** 30;
-// A repository's own configuration must not start programs.
-const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "-c", `core.hooksPath=${devNull}`];
+const SAFE_OPTIONS = [
+  // A repository's own configuration must not start programs.
+  ...["core.fsmonitor=false", `core.hooksPath=${devNull}`],
+  // A committed folder can be laid out as a repository, with a configuration of its own.
+  "safe.bareRepository=explicit",
+  // No spelling of `.git` enters a tree, whatever system later checks it out.
+  "core.protectHFS=true",
+].flatMap((setting) => ["-c", setting]);
+/** The commands that would pass the user's files through the repository's filters. */
+const FILTERING = /^(add|apply|checkout|checkout-index|diff|hash-object|status|update-index)$/;
 
 /** Git's identity variables for commits that no person makes. */
 export const OWN_IDENTITY = Object.fromEntries(
@@ -24,6 +34,8 @@ export const OWN_IDENTITY = Object.fromEntries(
 
 /** Git, bound to one repository. */
 export class Git {
+  private filtersOff?: Promise<string[]>;
+
   private constructor(
     private readonly cwd: string,
     private readonly env: Record<string, string>,
@@ -52,10 +64,11 @@ export class Git {
     const inherited = Object.entries(process.env).filter(
       ([name]) => !name.startsWith("GIT_") || /^GIT_(CONFIG|AUTHOR|COMMITTER|EXEC_PATH)/.test(name),
     );
+    const mayFilter = !this.env.GIT_DIR && !options.runsFilters && args.some((word) => FILTERING.test(word));
     const result = await runProcess({
-      argv: ["git", ...SAFE_OPTIONS, ...args],
+      argv: ["git", ...SAFE_OPTIONS, ...(mayFilter ? await this.withoutFilters() : []), ...args],
       cwd: this.cwd,
-      env: { ...Object.fromEntries(inherited), LC_ALL: "C", ...this.env, ...options.env },
+      env: { ...Object.fromEntries(inherited), LC_ALL: "C", NOTHING: "", ...this.env, ...options.env },
       input: options.input,
       deadlineMs: DEADLINE_MS,
       outputLimit: OUTPUT_LIMIT,
@@ -94,6 +107,14 @@ export class Git {
       /^(fatal|error): .*(No space left on device|quota exceeded|Out of diskspace)$/m.test(stderr) ||
       (/^(fatal|error): .*\bwrite\b/m.test(stderr) && isNearlyFull(this.cwd))
     );
+  }
+
+  /** Git has no switch for all filters, so each is emptied. Unlike `-c`, this option takes any name. */
+  private withoutFilters(): Promise<string[]> {
+    this.filtersOff ??= this.ask(["config", "-z", "--name-only", "--get-regexp", "^filter\\."]).then(
+      (names) => (names?.split("\0") ?? []).filter(Boolean).map((name) => `--config-env=${name}=NOTHING`),
+    );
+    return this.filtersOff;
   }
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
-import { join, posix, relative, sep } from "node:path";
+import { dirname, join, posix, relative, sep } from "node:path";
 import { OUTPUT } from "../records/audit.ts";
 import { unique } from "../records/collections.ts";
 import { isUnder } from "./files.ts";
@@ -17,7 +17,7 @@ export const EXCLUDE_OPTIONS = [
 const UNTRACKED_FILE_LIMIT = 50 * 2 ** 20;
 
 const SECRET_FILE =
-  /(^|\/)(\.env(rc|\..*)?|.*\.env|\.npmrc|\.pypirc|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|\.?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt|xml|properties))?|.*\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$/i;
+  /(^|\/)(\.env(rc|\..*)?|[^/]*\.env|\.dev\.vars|\.npmrc|\.pypirc|\.netrc|\.pgpass|\.htpasswd|kubeconfig|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|\.?(git-)?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt|xml|properties))?|(client_secret|service[_-]?account)[^/]*\.json|[^/]*\.(pem|key|ppk|p8|p12|pfx|jks|keystore|tfvars|tfstate))$/i;
 
 export const looksSecret = (path: string): boolean =>
   SECRET_FILE.test(path) && !/\.(example|sample|template)$/i.test(path);
@@ -25,7 +25,7 @@ export const looksSecret = (path: string): boolean =>
 export interface Listing {
   /** Tracked and untracked files that exist now, from the repository's root. Submodules count as folders. */
   files: string[];
-  /** What git ignores, and untracked secrets. A wholly ignored folder is one entry. */
+  /** What git ignores, and secrets that no commit holds. A wholly ignored folder is one entry. */
   ignored: string[];
 }
 
@@ -62,7 +62,13 @@ async function listRepository(git: Git, folder: string): Promise<Listing> {
   ]);
   const listing: Listing = { files: [], ignored };
   const isTracked = new Set(tracked);
+  const committed = await asCommitted(git, folder, [...isTracked].filter(looksSecret));
+  // Git still lists the files of a folder that has become a link.
+  const links = new Set(untracked.filter((path) => statsOf(join(folder, path))?.isSymbolicLink()));
+  const isPastLink = (path: string): boolean =>
+    path !== "." && (links.has(path) || isPastLink(dirname(path)));
   for (const path of [...isTracked, ...untracked]) {
+    if (links.size > 0 && isPastLink(dirname(path))) continue;
     const stats = statsOf(join(folder, path));
     if (stats?.isDirectory()) {
       if (!existsSync(join(folder, path, ".git"))) continue;
@@ -70,11 +76,29 @@ async function listRepository(git: Git, folder: string): Promise<Listing> {
       for (const file of nested.files) listing.files.push(`${path}/${file}`);
       for (const file of nested.ignored) listing.ignored.push(`${path}/${file}`);
     } else if (stats?.isFile() || stats?.isSymbolicLink()) {
-      const withheld = !isTracked.has(path) && (looksSecret(path) || stats.size > UNTRACKED_FILE_LIMIT);
+      const withheld = looksSecret(path)
+        ? !committed.has(path)
+        : !isTracked.has(path) && stats.size > UNTRACKED_FILE_LIMIT;
       (withheld ? listing.ignored : listing.files).push(path);
     }
   }
   return listing;
+}
+
+/** Those that hold just what HEAD has. A tracked `.env` is often a blank that each developer fills in. */
+async function asCommitted(git: Git, folder: string, paths: string[]): Promise<Set<string>> {
+  const links = paths.filter((path) => statsOf(join(folder, path))?.isSymbolicLink());
+  const files = paths.filter((path) => statsOf(join(folder, path))?.isFile() && !/[\r\n]/.test(path));
+  if (files.length === 0) return new Set(links);
+  const ask = async (args: string[], prefix: string): Promise<string[]> => {
+    const input = files.map((path) => `${prefix}${path}\n`).join("");
+    return (await git.attempt(args, { input })).stdout.toString().split("\n");
+  };
+  const [now, then] = await Promise.all([
+    ask(["hash-object", "--stdin-paths"], "./"),
+    ask(["cat-file", "--batch-check=%(objectname)"], "HEAD:"),
+  ]);
+  return new Set([...links, ...files.filter((_, at) => now[at] && now[at] === then[at])]);
 }
 
 /** Undefined for whatever is gone, also where a file now stands in place of one of its folders. */

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { parsePatch } from "diff";
 import { unique } from "../records/collections.ts";
+import { filesOfPatch } from "../records/patch.ts";
 import { clip, oneLine } from "../records/text.ts";
 import { toRepositoryPath } from "./project.ts";
 import { type Entry, exists, type Snapshots, type Tree } from "./snapshots.ts";
@@ -107,7 +107,7 @@ export async function poolPatches<T>(
 
 /** The files that a patch creates, from the repository's root. */
 export const filesAddedBy = ({ project }: Snapshots, patch: string): string[] =>
-  parsePatch(patch)
+  filesOfPatch(patch)
     .filter(({ oldFileName }) => oldFileName === "/dev/null")
     .map(({ newFileName = "" }) => toRepositoryPath(project, newFileName.replace(/^b\//, "")));
 

@@ -29,7 +29,7 @@ export interface ProcessResult {
   durationMs: number;
 }
 
-const OUTPUT_LIMIT = 64 * 2 ** 20;
+export const OUTPUT_LIMIT = 64 * 2 ** 20;
 const GRACE_MS = 1000;
 
 const liveGroups = new Set<number>();

@@ -123,15 +123,16 @@ function namingAfter(model: string, pkg: Package): { folder: string; prefix: str
 
 /** An import statement as a declaration, which may stand inside a test. */
 function asDeclaration(code: string, isModule: boolean): string {
-  const [, clause = "", specifier] = code.match(/^import\s*(?:([^"'(]*?)\s*from\s*)?(["'][^"']+["'])/) ?? [];
+  const [, clause = "", specifier] =
+    code.match(/^import\s*(?!\s)(?:([^"'(]*)from\s*)?(["'][^"']+["'])/) ?? [];
   if (!specifier) return code.replace(/^export (default )?/, "");
   const loaded = isModule ? `await import(${specifier})` : `require(${specifier})`;
   const whole = clause.match(/\*\s*as\s+([\w$]+)/)?.[1];
   const main = clause.match(/^[\w$]+/)?.[0];
   const named = clause
-    .match(/\{(.*)\}/s)?.[1]
+    .match(/\{([^{}]*)\}/)?.[1]
     ?.replace(/\btype [\w$]+,?/g, "")
-    .replace(/\s+as\s+/g, ": ");
+    .replace(/\b\s+as\s+/g, ": ");
   const bindings = [
     whole && `${whole} = ${loaded}`,
     main && (isModule ? `{ default: ${main} } = ${loaded}` : `${main} = ${loaded}.default ?? ${loaded}`),

@@ -4,7 +4,7 @@ import type { Claimed } from "../finding.ts";
 import type { Study } from "../study.ts";
 
 const DESIGN_NOTE =
-  /(\/\/|#|\*|--).*\b(intentional|deliberate|on purpose|by design|not supported|unsupported|compatib|legacy|workaround|TODO|FIXME)/i;
+  /(\/\/|#|\*|--).{0,300}\b(intentional|deliberate|on purpose|by design|not supported|unsupported|compatib|legacy|workaround|TODO|FIXME)/i;
 const NOTE_REACH = 8;
 const SIBLING_PATTERNS: (Pattern | undefined)[] = ["fallback-parity", "cross-implementation", "api-surface"];
 const ABSENCE = /\b(not (supported|implemented|handled)|unsupported|no support|no way to|lacks?|missing)\b/i;

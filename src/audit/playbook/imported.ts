@@ -38,7 +38,7 @@ export function seeded<T extends Inherited>(
     earlier: withSeeds ? inherited.earlier : [],
     set_aside: withSeeds ? [] : inherited.earlier,
     seeds: all.filter(isWanted),
-    highest_bug_number: Math.max(inherited.highest_bug_number, ...numbers),
+    highest_bug_number: numbers.reduce((a, b) => Math.max(a, b), inherited.highest_bug_number),
   };
 }
 

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isUnder } from "../../workspace/files.ts";
+import { isUnder, placeInside } from "../../workspace/files.ts";
 import { statsOf } from "../../workspace/listing.ts";
 import { inertName } from "../results/folder.ts";
 
@@ -18,12 +18,13 @@ export interface Move {
  */
 export function moveToArchive(outputDir: string, { archive, entries, kept }: Move): void {
   const move = (path: string): void => {
-    const [from, to] = [join(outputDir, path), join(outputDir, archive, path)];
+    const from = join(outputDir, path);
     const stats = statsOf(from);
     if (!stats) return;
+    const to = placeInside(outputDir, `${archive}/${path}`);
     if (kept.includes(path)) {
       // Under its own name, the project's runner would find a test twice.
-      if (stats.isFile()) cpSync(from, join(outputDir, archive, inertName(path)));
+      if (stats.isFile()) cpSync(from, placeInside(outputDir, `${archive}/${inertName(path)}`));
     } else if (stats.isDirectory() && kept.some((file) => isUnder(path, file))) {
       mkdirSync(to, { recursive: true });
       for (const name of readdirSync(from)) move(posix.join(path, name));

@@ -6,6 +6,7 @@ import type { Seed } from "../../records/seed.ts";
 const GUARD_LINE =
   /^\+\s*(@(unittest\.)?(expectedFailure|skip)\b|@pytest\.mark\.(xfail|skip)\b|t\.Skipf?\(|@(Disabled|Ignore)\b|#\[ignore\b)/;
 const GUARDED_CALL = /^(\+\s*(?:test|it|describe))\.(?:skip|failing|fails|todo)\(/;
+const LAST_BREAKS = /(?<!\n)\n+$/;
 
 const OWN_NAMES: [RegExp, (id: string, ending: string) => string][] = [
   [/\.py$/, (id) => `test_${id}.py`],
@@ -21,11 +22,12 @@ export function oldClaim({ id, test, fix }: Seed): StoredClaim | undefined {
 
 /** Models wrote these patches by hand, and often miscounted a hunk's lines. */
 export function recounted(patch: string): string {
-  const parts = `${patch.replace(/\n+$/, "")}\n`.split(/^(?=@@ |diff --git |--- .*\n\+\+\+ )/m);
+  const parts = `${patch.replace(LAST_BREAKS, "")}\n`.split(/^(?=@@ |diff --git |--- .*\n\+\+\+ )/m);
   const mended = parts.map((part) => {
-    const [, from, to, rest, body] = part.match(/^@@ -(\d+)\S* \+(\d+)\S* @@([^\n]*\n)(.*)$/s) ?? [];
+    const [, from, to, rest, body] =
+      part.match(/^@@ -(\d+)(?!\d)\S* \+(\d+)(?!\d)\S* @@([^\n]*\n)(.*)$/s) ?? [];
     if (body === undefined) return part;
-    const lines = body.replace(/\n+$/, "").split("\n");
+    const lines = body.replace(LAST_BREAKS, "").split("\n");
     const without = (sign: string): number =>
       lines.filter((line) => line[0] !== sign && line[0] !== "\\").length;
     return `@@ -${from},${without("+")} +${to},${without("-")} @@${rest}${lines.join("\n")}\n`;

@@ -51,7 +51,7 @@ function numbered(reports: Report[]): Seed[] {
     const id = BugId.safeParse(report.old_id).data;
     if (id && bugNumber(id) <= HIGHEST_KEPT && !holders.has(id)) holders.set(id, report);
   }
-  let highest = Math.max(0, ...[...holders.keys()].map(bugNumber));
+  let highest = [...holders.keys()].map(bugNumber).reduce((a, b) => Math.max(a, b), 0);
   return reports.map((report, at) => {
     const { old_id, run, title, status } = report;
     const isBug = status === "open" || old_id?.startsWith("BUG-");

@@ -23,6 +23,8 @@ const DISMISSING =
 /** Nobody decided against what is under such a heading; it only was not confirmed. */
 const MERELY_PUT_BY = /^(?!.*(dismissed|rejected|false pos|deferred)).*(demoted|not bugs|not tracked)/i;
 const PLACE = /((?:[\w@.-]+[/\\])*[\w@-][\w@.-]*\.[a-z]\w*)(?:`?(?::~?|#L|,? lines? )(\d{1,7}))?/gi;
+/** Too long to be one, and costly to search. */
+const NO_PATH = /(?<![\w@./\\-])[\w@./\\-]{200,}/g;
 const LONGEST_TEXT = 4000;
 
 /** The records of a manifest, with only their text fields. A damaged one is noted in `problems`. */
@@ -111,7 +113,11 @@ function describe(
   );
   const file = get(/^(files?\b|(code )?location|where)/i);
   const named = [file && `${file}:${get(/^line/i) ?? ""}`, ...patched, title, actual, whole].join("\n");
-  const places = [...clip(named, 4 * LONGEST_TEXT).matchAll(PLACE)].map(([, path = "", line = "1"]) => ({
+  const places = [
+    ...clip(named, 4 * LONGEST_TEXT)
+      .replace(NO_PATH, "")
+      .matchAll(PLACE),
+  ].map(([, path = "", line = "1"]) => ({
     path: path.replaceAll("\\", "/").replace(/^\.\//, ""),
     line: Number(line),
   }));
@@ -142,7 +148,7 @@ function dismissalOf(accounts: Entry[], challenge = ""): Standing {
     // A TDD verdict of "deferred" only means that no test could be run.
     const verdict = field(text, /^(challenge )?verdict$/i)?.replace(/^\W*deferred/i, "");
     const marks = [field(text, /^disposition$/i), field(text, /^(closure )?status$/i), verdict];
-    const mark = [...marks, title.match(/[[(]([\w' -]+)[\])]\W*$/)?.[1]].find((word) =>
+    const mark = [...marks, title.match(/[[(]([\w' -]+)[\])]\W{0,20}$/)?.[1]].find((word) =>
       DISMISSING.test(word ?? ""),
     );
     if (mark) return dismissed(mark, rationale);

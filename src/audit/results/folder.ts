@@ -28,7 +28,8 @@ export function readOptional<T>(
   schema: z.ZodType<T>,
   remedy = REMEDY,
 ): T | undefined {
-  return existsSync(join(outputDir, path)) ? readJson(join(outputDir, path), schema, remedy) : undefined;
+  const place = placeInside(outputDir, path);
+  return existsSync(place) ? readJson(place, schema, remedy) : undefined;
 }
 
 export const readRecord = (outputDir: string): AuditRecord | undefined =>

@@ -15,7 +15,7 @@ import { badInput } from "../../records/failure.ts";
 import { Receipt } from "../../records/receipt.ts";
 import { Requirement } from "../../records/requirement.ts";
 import { listSome } from "../../records/text.ts";
-import { readJson } from "../../workspace/files.ts";
+import { placeInside, readJson } from "../../workspace/files.ts";
 import { bugNumber } from "../bug-ids.ts";
 import { decided, readDispositions } from "./dispositions.ts";
 import { REMEDY, readLocalRecord, readOptional, readOutput, readRecord } from "./folder.ts";
@@ -124,7 +124,7 @@ function readFindings(outputDir: string): Findings {
 
 function readEvidence(folder: string, bug: Bug): Evidence {
   const files = filesOf(bug.id);
-  const receipt = readJson(join(folder, files.receipt), Receipt, REMEDY);
+  const receipt = readJson(placeInside(folder, files.receipt), Receipt, REMEDY);
   const fix = receipt.fix_patch_sha256 === null ? undefined : readOutput(folder, files.fix);
   return { bug, receipt, claim: { test: readOutput(folder, files.test), fix, symptom: receipt.symptom } };
 }

@@ -16,7 +16,7 @@ const PARSED_LIMIT = 2 ** 20;
 const DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
 /** Callers name the class, not these. */
 const UNSPOKEN = /^(constructor|initialize|new|__\w+__)$/;
-const ASSIGNED = /^(?:#define\s+([\w$]+)|[^=(]*?([\w$]+)\s*(?::[^=]*)?=)/;
+const ASSIGNED = /^(?:#define\s+([\w$]+)|(?=[^=]*=)[^=(]*?(?<![\w$])([\w$]+)\s*(?::[^=]*)?=)/;
 const IN_PACKAGES = /\.(go|java)$/;
 const PACKAGE = /^package\s+(?:\w+\.)*(\w+)\s*(?:;|\/\/|$)/m;
 const GO_DECLARED = /^(?:const|var)\s+(?:(\w+)|\()/;

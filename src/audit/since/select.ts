@@ -17,7 +17,7 @@ const INDEX = /(^|\/)(index|__init__|mod|lib)\.\w+$/;
 const DEFAULT_EXPORT =
   /^(?:export default|module\.exports\s*=)\s*(?:async\s+)?(?:function\*?|class)?\s*([\w$]*)(?![\s\w$]*\{\s*[\w$]+\s*[,:}])/m;
 /** In prose: a code span, a heading, or a word that only code would have. */
-const CODE_IN_PROSE = /`[^`\n]+`|^#+ .*|\w+(?=\()|\w+_\w+|\w*[a-z][A-Z]\w*/gm;
+const CODE_IN_PROSE = /`[^`\n]+`|^#+ .*|\b(?:\w+(?=\()|\w+_\w+|\w*[a-z][A-Z]\w*)/gm;
 /** A name that more units define, such as `get`, says nothing about which is meant. */
 const MOST_NAMESAKES = 2;
 

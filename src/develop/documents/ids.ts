@@ -1,4 +1,4 @@
-import { unique } from "../../records/collections.ts";
+import { groupBy, unique } from "../../records/collections.ts";
 import { type Outline, outlineOf, type Piece } from "./outline.ts";
 
 /** A part of a document that has an id. */
@@ -21,8 +21,8 @@ export interface Assignment {
 }
 
 const ID = /\b[A-Z]{1,3}\d+\b/g;
-const STARTS_WITH_ID = /^[*_]*([a-z]{1,3})0*(\d+)[*_]*\s*(?:[-—–:.]|$)/i;
-const GOALS_AT_END = /\s*\(((?:G\d+[\s,]*)+)\)\s*$/i;
+const STARTS_WITH_ID = /^[*_]*([a-z]{1,3})0*([1-9]\d*|0)[*_]*\s*(?:[-—–:.]|$)/i;
+const GOALS_AT_END = /(?<!\s)\s*\(((?:G\d+[\s,]*)+)\)\s*$/i;
 
 export const twoDigits = (number: number): string => String(number).padStart(2, "0");
 
@@ -60,8 +60,9 @@ export function questionsIn({ items }: Outline): Question[] {
 
 /** The rows of a roadmap's table: a goal, then its phase. */
 export const assignmentsIn = (text = ""): Assignment[] =>
-  [...text.matchAll(/^[ \t]*\|?[ \t*`]*([a-z]{1,3}\d+)[ \t*`]*\|[ \t]*(?:phase[ \t]*)?(\d+)[ \t]*\|/gim)].map(
-    ([, goal = "", phase]) => ({ goal: goal.toUpperCase(), phase: Number(phase) }),
-  );
+  [
+    ...text.matchAll(/^(?:[ \t]*\|)?[ \t*`]*([a-z]{1,3}\d+)[ \t*`]*\|[ \t]*(?:phase[ \t]*)?(\d+)[ \t]*\|/gim),
+  ].map(([, goal = "", phase]) => ({ goal: goal.toUpperCase(), phase: Number(phase) }));
 
-export const repeatedIn = (ids: string[]): string[] => unique(ids.filter((id, at) => ids.indexOf(id) !== at));
+export const repeatedIn = (ids: string[]): string[] =>
+  [...groupBy(ids, (id) => id)].flatMap(([id, uses]) => (uses.length > 1 ? id : []));

@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { parseDocument } from "yaml";
+import { countWhile } from "../../records/collections.ts";
 
 /** A heading with all that is under it, or a list item with all that is in it. Lines count from 0. */
 export interface Piece {
@@ -74,7 +75,8 @@ export const textOf = ({ lines }: Outline, { start, end }: Piece): string =>
 
 /** The outermost list items inside a piece. */
 export function itemsIn({ items }: Outline, { start, end }: Piece): Piece[] {
-  const inside = items.filter((item) => item.start > start && item.start < end);
+  const before = (line: number): number => countWhile(items, (item) => item.start < line);
+  const inside = items.slice(before(start + 1), before(end));
   return inside.filter(({ depth }) => depth === inside[0]?.depth);
 }
 

@@ -66,7 +66,7 @@ function readTask(name: string, path: string, text: string): Task {
   // What stands in brackets is a remark, whose numbers are not tasks.
   const dependencies = linesOf("(?:dependencies|depends on)")
     .join(" ")
-    .replace(/\([^)]*\)/g, "");
+    .replace(/\([^)]{0,300}\)/g, "");
   return {
     name,
     path,
@@ -96,7 +96,7 @@ function numbersIn(words: string): number[] {
 }
 
 function pathsIn(line: string): string[] {
-  const withoutRemarks = line.replace(/(^|\s)\([^)]*\)/g, "");
+  const withoutRemarks = line.replace(/(^|\s)\([^)]{0,300}\)/g, "");
   const spans = [...withoutRemarks.matchAll(/`([^`]+)`/g)].map(([, path = ""]) => path);
   const words = withoutRemarks.split(/[\s,;]+/).filter((word) => /[./]\w/.test(word));
   return (spans.length ? spans : words).map((path) => posix.normalize(path).replace(/\/$/, ""));

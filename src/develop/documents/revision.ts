@@ -7,7 +7,7 @@ import { printable } from "../../records/text.ts";
 import { splitFrontMatter } from "./outline.ts";
 
 const DISPLAY_LINE = /^(status|revision)\s*:/i;
-const TICKED = /^(\s*(?:[-*+]|\d+[.)])\s+)\[x\]/gim;
+const TICKED = /^([ \t]*(?:[-*+]|\d+[.)])\s+)\[x\]/gim;
 
 /** Without what editors change unseen. To Markdown, a no-break space after a dash makes it no list item. */
 const plain = (text: string): string =>

@@ -20,6 +20,7 @@ const LOAD =
   /\b(SyntaxError|ImportError|ModuleNotFoundError|LoadError|NoClassDefFoundError)\b|Cannot find (module|package)|Can't locate \S+ in @INC|Compilation failed|compilation (error|aborted)|syntax error|command not found|^(collection failure|failed on setup|(use|require) [\w:]+;$)/im;
 const TIMEOUT = /\btestTimeoutFailure\b|\btimed out (after|in)\b|^Failed: Timeout/;
 const EXCEPTION = /(?:^|cause: )([\w.:\\]*(?:Error|Exception))\b/m;
+const DEEPEST_CLASS = 32;
 const ASSERTION = /assert|expectation|comparison/i;
 
 export function readJunit(text: string, call: Call): TestCase[] {
@@ -41,7 +42,7 @@ export function readJunit(text: string, call: Call): TestCase[] {
 function fileOf({ file, classname, suites }: JunitCase, { pkg, cwd }: Call): string {
   const path = [file, classname, ...suites].map((name) => local(name, cwd)).find((name) => pkg.has(name));
   if (path) return path;
-  for (const parts = classname.split(/[.\\]|::/); parts.length; parts.pop()) {
+  for (const parts = classname.split(/[.\\]|::/, DEEPEST_CLASS); parts.length; parts.pop()) {
     const stem = `/${parts.join("/")}`;
     const found = pkg.files.find((name) => `/${name}`.replace(/\.\w+$/, "").endsWith(stem));
     if (found) return found;
@@ -63,7 +64,9 @@ function failureOf({ element, type, message, details }: JunitProblem, call: Call
   return { kind: kind(), message: `${message}\n${details}`.trim(), frames: framesOf(details, call) };
 }
 
-export function readTap(text: string, call: Call): TestCase[] {
+export function readTap(printed: string, call: Call): TestCase[] {
+  // A pass that broke off in mid-line may have lost its "# SKIP".
+  const text = call.output.exitCode === 0 ? printed : printed.replace(/(^|\n) *ok\b.*$/, "$1");
   // `prove -v` heads each file's stream with its name, and ends it with a bare "ok" of its own.
   const [plain = "", ...rest] = text.replaceAll("\r\n", "\n").split(/^(\S.*?) \.{2,} ?$/m);
   const headed = rest.flatMap((file, at) =>
@@ -105,14 +108,16 @@ function unfinished(file: string, call: Call): TestCase {
   if (exitCode === 127) return fileFailure(file, "load", `${NOT_FOUND}: ${message}`);
   if (LOAD.test(stderr)) return fileFailure(file, "load", message);
   // Perl dies with the place of the error. Comments are earlier failures, and may be followed by anything.
-  const frames = framesOf(stderr.replace(/^\s*#.*/gm, ""), call);
+  const frames = framesOf(stderr.replace(/^[ \t]*#.*/gm, ""), call);
   if (!frames.length || exitCode === 0 || exitCode === null) return fileFailure(file, "crash", message);
   return { file, name: "", status: "failed", failure: { kind: "error", message, frames } };
 }
 
 /** The project's files that a trace names with a line number, innermost first. */
 function framesOf(trace: string, { pkg, cwd }: Call): string[] {
-  const places = [...trace.replaceAll(`${cwd}/`, "").matchAll(/([^\s"'(]+?)(?::|"?,? line )\d+/g)];
+  const places = [
+    ...trace.replaceAll(`${cwd}/`, "").matchAll(/(?<![^\s"'(])([^\s"'(]+?)(?::|"?,? line )\d+/g),
+  ];
   const frames = places.map(([, path = ""]) => local(path, cwd)).filter((path) => pkg.has(path));
   const isPython = frames.some((path) => path.endsWith(".py"));
   return isPython ? frames.reverse() : frames;

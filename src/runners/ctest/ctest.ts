@@ -10,7 +10,7 @@ import { readCtest } from "./reports.ts";
 import selectScript from "./select-tests.mjs?raw";
 
 const COMPILED = /\.(c|cc|cpp|cxx)$/;
-const DECLARES_TESTS = /\bmain\s*\(|^\s*\w*TEST\w*\s*\(|^\s*SCENARIO\(/m;
+const DECLARES_TESTS = /\bmain\s*\(|^[ \t]*(?=\w*TEST)\w+\s*\(|^[ \t]*SCENARIO\(/m;
 
 const mixedFiles = { match: CMAKE_FILE, graft: graftCmake, alsoAmongTests: true };
 

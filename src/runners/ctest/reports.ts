@@ -8,7 +8,7 @@ import { declaresGtestCase } from "./guard.ts";
 /** What `select-tests.mjs` found out about a test. */
 const Registered = z.object({ name: z.string(), sources: z.array(z.string()), isSelected: z.boolean() });
 
-const FAILED_ASSERT = /Assertion .* failed|Assertion failed: /;
+const FAILED_ASSERT = /Assertion .{0,2000} failed|Assertion failed: /;
 const SANITIZER = /ERROR: \w+Sanitizer|Segmentation fault/;
 const UNLOADED = /error while loading shared libraries|symbol lookup error|Library not loaded/;
 
@@ -27,7 +27,7 @@ export function readCtest(
   }
   const registered = new Map(parseJsonLines(listing, Registered).map((test) => [test.name, test]));
   // The report of CMake 3.25 leaves out how a test ended, and only the summary tells.
-  const summary = [...output.stdout.matchAll(/^\s+\d+ - (.+) \(([^()]+)\)/gm)];
+  const summary = [...output.stdout.matchAll(/^[ \t]+\d+ - (.+) \(([^()]+)\)/gm)];
   const endings = new Map(summary.map(([, name, ending]) => [name, ending]));
   return report.flatMap((test) => {
     const { sources = [], isSelected = true } = registered.get(test.name) ?? {};
@@ -101,5 +101,5 @@ function kindOfEnding(ending: string, output: string): Failure["kind"] {
 
 /** A program with many checks prints the passing ones too, and they would crowd out the cause. */
 function failure(kind: Failure["kind"], output: string): Failure {
-  return { kind, message: output.replace(/^.*\bPASS(ED)?\b.*\n/gm, ""), frames: [] };
+  return { kind, message: output.replace(/^(?=.*\n).*\bPASS(ED)?\b.*\n/gm, ""), frames: [] };
 }

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { cached, groupBy } from "../../records/collections.ts";
 import { parseJsonLines } from "../json-lines.ts";
-import type { Package } from "../package.ts";
+import { ancestorsOf, type Package } from "../package.ts";
 import type { CommandOutput, Failure, TestCase } from "../runner.ts";
 import { declaredTests, importPathOf } from "./module.ts";
 
@@ -38,9 +39,10 @@ export const topOf = (name: string): string => name.replace(/\/.*/s, "");
 /** Parses the output of `go test -json` once, and gives the report of each folder's test files. */
 export function readReport(pkg: Package, output: CommandOutput): (files: string[]) => FolderReport {
   const all = parseJsonLines(output.stdout, Event);
+  const byPackage = groupBy(all, (event) => event.Package);
   return (files) => {
     const importPath = importPathOf(pkg, posix.dirname(files[0] ?? ""));
-    const events = all.filter((event) => event.Package === importPath);
+    const events = byPackage.get(importPath) ?? [];
     const unbuilt = events.find((event) => event.FailedBuild)?.FailedBuild;
     // Before Go 1.24 a failed build is plain text, and so is a broken go.mod in any version.
     const failedInText = new RegExp(`FAIL\\s+${escapeRegExp(importPath)} \\[(build|setup) failed]`);
@@ -67,9 +69,12 @@ function readFolder(events: Event[], pkg: Package, declared: Map<string, string>
   }
   const isFatal = (name: string): boolean => name === fatalTest || isWithin(name, fatalTest ?? "");
   const failed = [...tests].filter(([name, { status }]) => status === "failed" || isFatal(name));
+  const firstFailedWithin = new Map<string, string>();
+  for (const [name] of failed)
+    for (const parent of ancestorsOf(name)) cached(firstFailedWithin, parent, () => name);
   const failureOf = (name: string): Failure => {
-    const child = failed.find(([other]) => isWithin(name, other));
-    if (child && name !== fatalTest) return failureOf(child[0]);
+    const child = firstFailedWithin.get(name);
+    if (child && name !== fatalTest) return failureOf(child);
     const [message = ""] = textOf(tests.get(name)?.events ?? []).split(DEATH);
     // A test that goes on after a failed check often trips over the same wrong value.
     const assertedFirst = hasFailedCheck(message, pkg, posix.dirname(declared.get(topOf(name)) ?? ""));

@@ -7,12 +7,12 @@ import type { Failure, TestCase } from "../runner.ts";
 export const SOURCE = /\.(java|kt|groovy|scala)$/;
 
 const ASSERTION =
-  /Assert\w*(Error|Exception)|ComparisonFailure|^org\.opentest4j\.|^org\.mockito\.exceptions\.verification\./;
-const TIMEOUT = /TestTimedOutException|ThreadTimeoutException|TimeoutException: .* timed out after/;
+  /Assert\w{0,80}(Error|Exception)|ComparisonFailure|^org\.opentest4j\.|^org\.mockito\.exceptions\.verification\./;
+const TIMEOUT = /TestTimedOutException|ThreadTimeoutException|TimeoutException: .{0,500} timed out after/;
 const UNLINKED = /\.(NoClassDefFound|NoSuchMethod|NoSuchField|UnsupportedClassVersion)Error$/;
 const SETUP_METHOD = /@Before(?:Each|All|Class|Method)?\b[^{;]*?\bvoid\s+(\w+)/g;
 const WHOLE_CLASS = /^(|initializationError|classMethod|executionError)$/;
-const FRAME = /^\s*at (?:\S*\/)?([\w$.]+)\.([^.(]+)\(([^:()]+):\d+\)/gm;
+const FRAME = /^[ \t]*at (?:\S*\/)?([\w$.]+)\.([^.(]+)\(([^:()]+):\d+\)/gm;
 
 /** Reads the reports of a build's modules, and finds the source files that their class names stand for. */
 export class JavaReports {
@@ -83,6 +83,6 @@ export class JavaReports {
 /** A file's class, by its `package` line: folders need not match it. */
 export function classOf(file: string, pkg: Package): string {
   const name = posix.basename(file).replace(SOURCE, "");
-  const folder = pkg.read(file)?.match(/^\s*package\s+([\w.]+)\s*;?\s*(\/[/*].*)?$/m)?.[1];
+  const folder = pkg.read(file)?.match(/^[ \t]*package\s+([\w.]+)[ \t]*(?:;[ \t]*)?(\/[/*].*)?$/m)?.[1];
   return folder ? `${folder}.${name}` : name;
 }

@@ -7,12 +7,13 @@ export const Thrown = z.object({ name: Text, code: Text, message: Text, stack: T
 export type Thrown = z.infer<typeof Thrown>;
 
 const FRAME = /^\s*at (?:.*? \((.+):\d+:\d+\)|(?:async )?(.+):\d+:\d+)(?: \{)?$/;
+const LONGEST_FRAME = 2000;
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|coffee)$/;
 
 /** The project's files in a V8 stack trace, innermost first. */
 export function framesOf(stack: string): string[] {
   return stack.split(/\r?\n/).flatMap((line) => {
-    const [, named, bare] = line.match(FRAME) ?? [];
+    const [, named, bare] = (line.length <= LONGEST_FRAME && line.match(FRAME)) || [];
     const place = pathOf(named ?? bare ?? "");
     return SCRIPT.test(place) && !/^node:|(^|\/)node_modules\//.test(place) ? [place] : [];
   });

@@ -14,7 +14,7 @@ export function holdsTests(file: string, pkg: Package): boolean {
   if (TEST_NAME.test(name)) return true;
   const isNamedAsTest =
     name.startsWith("test") || configuredNames(pkg).some((glob) => picomatch.isMatch(file, `**/${glob}`));
-  return isNamedAsTest && /^\s*(async )?def (test|check|it_|should)/m.test(pkg.read(file) ?? "");
+  return isNamedAsTest && /^[ \t]*(async )?def (test|check|it_|should)/m.test(pkg.read(file) ?? "");
 }
 
 const configuredNames = (pkg: Package): string[] =>

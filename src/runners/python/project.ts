@@ -39,7 +39,7 @@ export function isProject(pkg: Package): boolean {
 /** The text of the files that name the package's dependencies and tools. */
 export function declarations(pkg: Package): string {
   const files = [...MANIFESTS, "noxfile.py", ...pkg.files.filter((file) => REQUIREMENTS.test(file))];
-  return files.map((file) => pkg.read(file)?.replace(/^\s*#.*/gm, "") ?? "").join("\n");
+  return files.map((file) => pkg.read(file)?.replace(/^[ \t]*#.*/gm, "") ?? "").join("\n");
 }
 
 export const normalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");

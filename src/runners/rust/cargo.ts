@@ -11,7 +11,7 @@ import { fileOfTest, type Target, targetsHolding, targetsOf } from "./targets.ts
 import warmCache from "./warm-cache.sh?raw";
 
 const UNIT_TESTS = /#\[(\w+::)*\w*test(_case)?\b|#!?\[cfg\((all\()?test\b/;
-const DOC_TESTS = /^\s*\/\/[/!]\s*(```|~~~)/m;
+const DOC_TESTS = /^[ \t]*\/\/[/!]\s*(```|~~~)/m;
 /** Each runs the program's tests again, and hundreds of them may crash. */
 const MOST_RESUMPTIONS = 10;
 
@@ -157,7 +157,7 @@ function canExitCleanly(library: Target, pkg: Package): boolean {
   return pkg.files.some(
     (file) =>
       file.endsWith(".rs") &&
-      /^(?!\s*\/\/).*\b_?exit\(\s*0\s*\)/m.test(pkg.read(file) ?? "") &&
+      /^(?![ \t]*\/\/).*\b_?exit\(\s*0\s*\)/m.test(pkg.read(file) ?? "") &&
       targetsHolding(file, targets, pkg).some(({ path }) => path === library.path),
   );
 }

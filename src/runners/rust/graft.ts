@@ -40,7 +40,7 @@ const NAMES = ["identifier", "type_identifier", "field_identifier"];
 
 function namesGivenBy({ node, body }: Item): string[] {
   if (node.type === "mod_item") return [`${nameOf(node)}::`];
-  if (node.type === "use_declaration") return node.text.match(/\w+(?=\s*[,;}])/g) ?? [];
+  if (node.type === "use_declaration") return node.text.match(/\b\w+(?=\s*[,;}])/g) ?? [];
   const isInherent = body && node.type === "impl_item" && !node.childForFieldName("trait");
   return (isInherent ? body.namedChildren : [node]).flatMap((each) => nameOf(each) ?? []);
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy } from "../../records/collections.ts";
+import { cached, groupBy } from "../../records/collections.ts";
 import type { Package } from "../package.ts";
 import type { CommandOutput, TestCase } from "../runner.ts";
 import { failureOf } from "./failure.ts";
@@ -14,9 +14,13 @@ export const hasStarted = ({ stdout }: CommandOutput): boolean => /^running \d+ 
 const withoutWarnings = (stderr: string): string =>
   stderr.replace(/^warning: .*\n(?:[ \d].*\n|(?:help|note): .*\n|\.\.\..*\n)*\n?/gm, "").trim();
 
-/** What a failed test printed. libtest shows it only once all tests have run. */
-const outputOf = (name: string, stdout: string): string =>
-  stdout.split(`\n---- ${name} stdout ----\n`)[1]?.split(/^(?:---- .* stdout ----|failures:)$/m)[0] ?? "";
+/** What each failed test printed. libtest shows it only once all tests have run. */
+function outputsIn(stdout: string): Map<string, string> {
+  const outputs = new Map<string, string>();
+  const parts = stdout.split(/^(?:---- (.*) stdout ----|failures:)$/m);
+  for (let at = 1; at < parts.length; at += 2) cached(outputs, parts[at], () => parts[at + 1]?.slice(1));
+  return outputs;
+}
 
 /**
  * The tests of one program, run one at a time. Outcomes come from libtest's log file, because the code
@@ -32,6 +36,7 @@ export function readTests(output: CommandOutput, log: string): { outcomes: Outco
   const isComplete = SUMMARY.test(stdout) && logged.size - 1 >= Number(stdout.match(/^running (\d+)/m)?.[1]);
   const fatalTest =
     isComplete || exitCode === null ? undefined : [...started.keys()].find((name) => !logged.has(name));
+  const printed = outputsIn(stdout);
   const outcomes = [...started].flatMap(([name, rest]): Outcome[] => {
     if (name === fatalTest) {
       const message = withoutWarnings(stderr).slice(-2000) || `The test program exited with ${exitCode}.`;
@@ -41,7 +46,7 @@ export function readTests(output: CommandOutput, log: string): { outcomes: Outco
     if (!logged.has(name)) return [];
     if (rest.startsWith("ignored")) return [{ name, status: "skipped" }];
     // Without its output a failure can't be judged; the resumed run reports it.
-    return isComplete ? [{ name, status: "failed", failure: failureOf(name, outputOf(name, stdout)) }] : [];
+    return isComplete ? [{ name, status: "failed", failure: failureOf(name, printed.get(name) ?? "") }] : [];
   });
   return { outcomes, fatalTest };
 }
@@ -51,9 +56,10 @@ export const docTestName = (item: string, nth: number): string => `${item} (doc 
 /** rustdoc names a test by its line. Its place among the examples of its item survives a fix. */
 export function readDocTests({ stdout }: CommandOutput, pkg: Package): TestCase[] {
   const tests = [...stdout.matchAll(STARTED)].flatMap(([, title = "", result = ""]) => {
-    const [, path, item = "", line] = title.match(/^(.+?) - (.*?) ?\(line (\d+)\)$/) ?? [];
+    const [, path, item = "", line] = title.match(/^(?=.*\(line \d+\)$)(.+?) - (.*?) ?\(line (\d+)\)$/) ?? [];
     return path ? [{ title, result, file: withinPackage(path, pkg), item, line: Number(line) }] : [];
   });
+  const printed = outputsIn(stdout);
   return [...groupBy(tests, ({ file, item }) => `${file} ${item}`).values()].flatMap((examples) =>
     examples
       .sort((a, b) => a.line - b.line)
@@ -61,7 +67,7 @@ export function readDocTests({ stdout }: CommandOutput, pkg: Package): TestCase[
         const name = docTestName(item, at + 1);
         if (result === "ok") return { file, name, status: "passed" };
         if (result.startsWith("ignored")) return { file, name, status: "skipped" };
-        return { file, name, status: "failed", failure: failureOf(name, outputOf(title, stdout)) };
+        return { file, name, status: "failed", failure: failureOf(name, printed.get(title) ?? "") };
       }),
   );
 }

@@ -14,7 +14,7 @@ const BY_LANGUAGE: Record<string, RegExp[]> = {
   python: [DOCSTRING],
   go: [
     above("//", "(?:func|type|var|const|package) |\\t[A-Z]\\w*(?: |\\n|\\(.*\\) [\\w(*[])"),
-    /^\/\*[\s\S]*?\*\/\n(?=package |func |type )/gm,
+    /^\/\*(?:(?!^\/\*|\*\/)[\s\S])*\*\/\n(?=package |func |type )/gm,
   ],
   ruby: [above("#", "[ \\t]*(?:def|class|module|attr_\\w+) ")],
   elixir: [/@(?:module|type)?doc (?:~[sS])?"""[\s\S]*?"""/g],

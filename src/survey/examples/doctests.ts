@@ -11,7 +11,7 @@ export function doctestsIn(text: string, firstLine = 1): Statement[] {
   const statements: Statement[] = [];
   let block = 0;
   let prose: string[] = [];
-  let lead = "";
+  let [isSkipped, isDisclaimed] = [false, false];
   // Sphinx runs code that the reader never sees, and that may change any result.
   const hasHiddenSetup = /\btest(setup|code)(::|\})/.test(text);
   for (let at = 0; at < lines.length; ) {
@@ -24,7 +24,8 @@ export function doctestsIn(text: string, firstLine = 1): Statement[] {
     }
     if (prose.length > 0) {
       block++;
-      lead = prose.slice(-4).join("\n");
+      const lead = prose.slice(-4).join("\n");
+      [isSkipped, isDisclaimed] = [MARKED_TO_SKIP.test(lead), disclaims(lead)];
       prose = [];
     }
     do at++;
@@ -40,8 +41,8 @@ export function doctestsIn(text: string, firstLine = 1): Statement[] {
       line: firstLine + start,
       endLine: firstLine + at - 1,
       block,
-      sketch: MARKED_TO_SKIP.test(lead + remarks) ? "it is marked to be skipped" : undefined,
-      isDisclaimed: hasHiddenSetup || disclaims(`${lead}\n${remarks}`),
+      sketch: isSkipped || MARKED_TO_SKIP.test(remarks) ? "it is marked to be skipped" : undefined,
+      isDisclaimed: hasHiddenSetup || isDisclaimed || disclaims(remarks),
     });
   }
   return statements;
@@ -55,7 +56,7 @@ function statementOf(code: string, output: string): Omit<Statement, "line" | "en
   const defines = imported
     ? imported.split(",").flatMap((part) => part.match(/(?<= as )\w+/) ?? part.match(/\w+|\*/) ?? [])
     : namesIn(targets?.slice(1).find(Boolean) ?? "");
-  const bare = code.replace(/\s+#[^"'\n]*$/, "");
+  const bare = code.replace(/(?<!\s)\s+#[^"'\n]{0,500}$/, "");
   return {
     code,
     defines,

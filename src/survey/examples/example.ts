@@ -29,7 +29,7 @@ export interface Session {
 
 const DISCLAIMERS = [
   /\b(previously|formerly|used to|no longer|deprecated|prior to|python ?2|not (yet )?implemented)\b/i,
-  /\b(old|older|earlier|previous|future) (versions?|releases?|behaviou?r)\b|^\W*(before|bad|old|v\d[\w.]*)\W*$/im,
+  /\b(old|older|earlier|previous|future) (versions?|releases?|behaviou?r)\b|^[^\w\n\r]*(before|bad|old|v\d[\w.]{0,40})[^\w\n\r]*$/im,
   /\b(windows|platform|browsers?|locale|time ?zone|environment|installed)\b/i,
   /\b(wrong|incorrect|hypothetical|imagine|would (return|be|give)|suppose|assum(e|es|ing))\b/i,
   // A comment that sets a scene which the code does not.

@@ -8,6 +8,8 @@ const JAVASCRIPT = /^([cm]?[jt]s|javascript|typescript|node)\b/i;
 const DOC_COMMENT = /^[ \t]*\/\*\*.*?(?:\*\/|$(?!\n))/gms;
 const DEFINED_NAME =
   /^\s*(?:(?:export|default|async|static|function\*?|class|const|let|var)\s+|[\w$]+\.)*([\w$]+)/;
+/** Characters. The parser's recovery from broken code takes time that grows with the square of its length. */
+const LONGEST_EXAMPLE = 10_000;
 const TYPES = ["type_annotation", "type_arguments", "type_parameters"];
 
 /** The statements of a Markdown text's JavaScript and TypeScript blocks. */
@@ -42,6 +44,7 @@ export function commentSessions(path: string, text: string, parse: Parse): Sessi
 }
 
 function statementsIn(written: string, firstLine: number, parse: Parse): Statement[] {
+  if (written.length > LONGEST_EXAMPLE) return [];
   const nodes = parse(withoutTypes(written, parse))?.namedChildren ?? [];
   const remarks = nodes.filter(({ type, text }) => type === "comment" && !ARROW.test(text));
   // Where the first thing is a result, results stand above their statements and would be paired wrongly.
@@ -95,7 +98,7 @@ function definedBy(node: Node): string[] {
       ?.descendantsOfType(["identifier", "shorthand_property_identifier_pattern"])
       .map(({ text }) => text) ?? [];
   const inner = node.firstNamedChild;
-  if (inner?.type === "import_clause") return namesIn(inner.text.replace(/[\w$*]+\s+as\s/g, ""));
+  if (inner?.type === "import_clause") return namesIn(inner.text.replace(/(?<![\w$*])[\w$*]+\s+as\s/g, ""));
   if (inner?.type === "variable_declarator")
     return node.namedChildren.flatMap((declarator) => bound(declarator.childForFieldName("name")));
   if (inner?.type === "assignment_expression" && inner.firstNamedChild?.type === "identifier")

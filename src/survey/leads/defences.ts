@@ -67,6 +67,6 @@ function handlingIn(node: Node): { tried?: string; body?: Node; name?: string } 
   return {
     tried: attempt && statementsOf(attempt),
     body,
-    name: caught.match(/([\w$]+)(: \w+)?\s*[):]\s*$/)?.[1],
+    name: caught.match(/(?<![\w$])([\w$]+)(: \w+)?\s*[):]\s*$/)?.[1],
   };
 }

@@ -18,7 +18,7 @@ const USE =
 
 export function stateUsesIn({ path, text, root }: Source, dispatches: Dispatch[]): StateUse[] {
   const uses = dispatches.flatMap(({ line, subject, labels }) => {
-    const name = subject.match(/\w*$/)?.[0] ?? "";
+    const name = subject.match(/(?<!\w)\w*$/)?.[0] ?? "";
     return labels.map((label): StateUse => ({ path, line, name, use: "tested", value: label.name }));
   });
   const pattern = new RegExp(USE);

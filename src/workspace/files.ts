@@ -101,6 +101,9 @@ export function readJson<T>(path: string, schema: z.ZodType<T>, remedy: string):
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
+/** What a killed `writeAtomically` leaves beside its file. */
+export const isDraft = (path: string): boolean => /\.draft\.\d{10}$/.test(path);
+
 /**
  * For files that can be made again: never torn, but not forced to disk. The `write-file-atomic` package won't do,
  * as its blocking call puts a file in place that a full disk has cut short.

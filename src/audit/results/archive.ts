@@ -31,7 +31,6 @@ export type ArchiveVerdict = ArchiveIndex["summary"]["gate_verdict"];
 const SUFFIXES = { pass: "", fail: "-FAILED", partial: "-PARTIAL" };
 /** These change with every look at a run, which makes it no other run. */
 const INCIDENTAL = /^(results\/(gate-report-|quality-gate)|run_state\.jsonl$|PROGRESS\.md$)/;
-const KILLED_WRITE = /\.\w+\.\d{5,}$/;
 
 /** The index is committed and the folders are not, so the index is asked. */
 export function isArchived(outputDir: string, runId: string, verdict?: ArchiveVerdict): boolean {
@@ -111,7 +110,7 @@ function filesOfRun(outputDir: string, { run, state }: AuditRecord): string[] {
     OUTPUT.logs,
     "INDEX.md",
   ];
-  const isWanted = (path: string): boolean => !apart.includes(path) && !KILLED_WRITE.test(path);
+  const isWanted = (path: string): boolean => !apart.includes(path);
   return [...listFiles(outputDir, "", isWanted).filter(isWanted), ...listFiles(outputDir, logs)].sort();
 }
 

@@ -5,7 +5,14 @@ import { AuditRecord, LocalRecord, OUTPUT } from "../../records/audit.ts";
 import { badInput } from "../../records/failure.ts";
 import { fingerprint, sha256 } from "../../records/hash.ts";
 import { decodeText } from "../../records/text.ts";
-import { placeInside, readInside, readJson, withLock, writeAtomically } from "../../workspace/files.ts";
+import {
+  isDraft,
+  placeInside,
+  readInside,
+  readJson,
+  withLock,
+  writeAtomically,
+} from "../../workspace/files.ts";
 import type { Project } from "../../workspace/project.ts";
 
 /** A project and its output folder. */
@@ -60,13 +67,14 @@ export function readOutput(outputDir: string, path: string): string {
   return bytes.toString();
 }
 
-/** The plain files under a folder of the output, by their paths in the output. It follows no link. */
+/** The plain files under a folder of the output, by their paths in the output. It follows no link and lists no draft. */
 export function listFiles(outputDir: string, folder: string, enters = (_folder: string) => true): string[] {
   const place = join(outputDir, folder);
   if (folder && !lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) return [];
   return readdirSync(place, { withFileTypes: true }).flatMap((entry) => {
     const path = posix.join(folder, entry.name);
-    return entry.isFile() ? [path] : enters(path) ? listFiles(outputDir, path, enters) : [];
+    if (entry.isFile()) return isDraft(path) ? [] : [path];
+    return enters(path) ? listFiles(outputDir, path, enters) : [];
   });
 }
 

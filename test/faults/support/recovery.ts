@@ -11,7 +11,7 @@ export const isExhaustive = import.meta.env.MODE === "exhaustive";
 const timeout = isExhaustive ? 0 : undefined;
 
 /** Points that once went wrong. */
-const ALWAYS = /^audit, linkSync .*runs\/1\.json/;
+const ALWAYS = /^audit, linkSync .*runs\/1\.json|^next, renameSync .*-fix\.patch/;
 
 /** Tries every point, or a seeded sample of `size`, and reports each that fails under its own name. */
 async function sweep(points, size, attempt) {

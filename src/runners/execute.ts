@@ -1,10 +1,10 @@
 import { readdirSync, writeFileSync } from "node:fs";
-import { join, posix, relative, resolve, sep } from "node:path";
+import { join, posix, resolve } from "node:path";
 import picomatch from "picomatch";
 import { quote } from "shell-quote";
 import { clip, oneLine } from "../records/text.ts";
 import type { Command, Confined } from "../workspace/confined.ts";
-import { INPUT_LIMIT, isInside, readInside } from "../workspace/files.ts";
+import { INPUT_LIMIT, isInside, readInside, slashedRelative } from "../workspace/files.ts";
 import { statsOf } from "../workspace/listing.ts";
 import { OUTPUT_LIMIT } from "../workspace/process.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -178,7 +178,7 @@ function filesUnder(folder: string): string[] {
 }
 
 function locate(testCase: TestCase, { root, cwd }: RunContext, clean: (text: string) => string): TestResult {
-  const fromRoot = (path: string): string => relative(root, resolve(cwd, path)).replaceAll(sep, "/");
+  const fromRoot = (path: string): string => slashedRelative(root, resolve(cwd, path));
   const failure = testCase.failure && {
     kind: testCase.failure.kind,
     message: clip(clean(testCase.failure.message), 4000),

@@ -1,3 +1,4 @@
+import { delimiter, join } from "node:path";
 import type { Command } from "../workspace/confined.ts";
 import { withPackageBins } from "./javascript/common.ts";
 import { manifestOf } from "./javascript/manifest.ts";
@@ -49,7 +50,7 @@ function python({ pkg, cwd }: Place): ProjectCheck[] {
   const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((file) => pkg.read(file) ?? "").join("\n");
   const uses = (tool: string, ...files: string[]): boolean =>
     new RegExp(`^\\[(tool\\.)?${tool}[.\\]]`, "m").test(settings) || files.some((file) => pkg.has(file));
-  const env = { PATH: [`${cwd}/.venv/bin`, `${cwd}/venv/bin`, process.env.PATH].join(":") };
+  const env = { PATH: [join(cwd, ".venv/bin"), join(cwd, "venv/bin"), process.env.PATH].join(delimiter) };
   const ruff = uses("ruff", "ruff.toml", ".ruff.toml");
   return [
     ...(uses("black") ? [tool("black .", true)] : ruff ? [tool("ruff format .", true)] : []),

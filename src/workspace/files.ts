@@ -24,6 +24,10 @@ export function isInside(folder: string, path: string): boolean {
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
+/** The way from a folder to a path, written as a repository path. */
+export const slashedRelative = (folder: string, path: string): string =>
+  relative(folder, path).replaceAll(sep, "/");
+
 /** For repository paths, which always use `/`. The empty folder is the root. */
 export const isUnder = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`);

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
-import { dirname, join, posix, relative, sep } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { OUTPUT } from "../records/audit.ts";
 import { unique } from "../records/collections.ts";
-import { isUnder } from "./files.ts";
+import { isUnder, slashedRelative } from "./files.ts";
 import { Git } from "./git.ts";
 import { cacheHome, type Project } from "./project.ts";
 
@@ -35,7 +35,7 @@ export async function listProject(project: Project, spareGit: Git, omitted: stri
     ? Git.inFolder(project.root)
     : spareGit.withIndex(join(project.cacheDir, "no-index"), project.root);
   const { files, ignored } = await listRepository(git, project.root);
-  const cache = relative(project.root, cacheHome()).replaceAll(sep, "/");
+  const cache = slashedRelative(project.root, cacheHome());
   const hidden = [...omitted, ...resultFolders(project, files), cache];
   const keep = (paths: string[]): string[] =>
     unique(paths)

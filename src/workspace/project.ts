@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, posix, resolve } from "node:path";
 import { badInput } from "../records/failure.ts";
 import { sha256 } from "../records/hash.ts";
-import { readInside, realPath, writeAtomically } from "./files.ts";
+import { readInside, realPath, slashedRelative, writeAtomically } from "./files.ts";
 import { Git } from "./git.ts";
 
 /** The folder that the user named, and the repository around it. */
@@ -43,7 +43,7 @@ export async function locateProject(folder: string): Promise<Project> {
   return {
     dir,
     root,
-    prefix: relative(root, dir).replaceAll(sep, "/"),
+    prefix: slashedRelative(root, dir),
     inGit: repository !== undefined,
     objectFormat: repository ? objectFormat : "sha1",
     cacheDir: join(cacheHome(), `${basename(dir).replace(/[^\w.-]/g, "_")}-${sha256(dir).slice(0, 10)}`),

@@ -1,4 +1,4 @@
-import { posix, relative, sep } from "node:path";
+import { posix } from "node:path";
 import { z } from "zod";
 import type { Key } from "../../engine/key.ts";
 import { resultName } from "../../engine/step.ts";
@@ -12,6 +12,7 @@ import { Document, GATHERED_FOLDER, OutsideFile, type Survey } from "../../recor
 import { count, listSome, oneLine, printable } from "../../records/text.ts";
 import { catalogue, sourcesOf } from "../../survey/documents/catalogue.ts";
 import { pinFile } from "../../survey/documents/outside.ts";
+import { slashedRelative } from "../../workspace/files.ts";
 import type { Audit } from "../context.ts";
 import { excerpt } from "../excerpts.ts";
 import { writeOutput } from "../results/folder.ts";
@@ -69,7 +70,7 @@ export async function gatherDocuments(audit: Audit, survey: Survey): Promise<Gat
   });
   if ("failure" in result) return { files: [], documents: [] };
 
-  const folder = posix.join(relative(project.dir, outputDir).replaceAll(sep, "/"), GATHERED_FOLDER);
+  const folder = posix.join(slashedRelative(project.dir, outputDir), GATHERED_FOLDER);
   // A step and not an effect, which would bring back a document that the user has read and deleted.
   return engine.step({
     key: storingKey(run),

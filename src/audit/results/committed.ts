@@ -1,5 +1,6 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
+import { slashedRelative } from "../../workspace/files.ts";
 import { Git } from "../../workspace/git.ts";
 import type { Site } from "./folder.ts";
 
@@ -15,7 +16,7 @@ export async function withCommittedCopy<T>(
   try {
     mkdirSync(folder);
     const git = Git.inFolder(project.root);
-    const tree = `${commit}:${relative(project.root, outputDir)}`;
+    const tree = `${commit}:${slashedRelative(project.root, outputDir)}`;
     if ((await git.ask(["cat-file", "-t", tree])) === "tree") {
       const gitDir = await git.text(["rev-parse", "--absolute-git-dir"]);
       const copy = git.withIndex(join(home, "index"), folder);

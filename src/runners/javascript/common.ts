@@ -1,3 +1,4 @@
+import { delimiter, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import type { Command } from "../../workspace/confined.ts";
 import type { Package } from "../package.ts";
@@ -62,11 +63,9 @@ export const versionOf = (name: string): Command => ({
 
 /** Runs a program from the nearest `node_modules/.bin`, as a package script would. */
 export function withPackageBins(cwd: string, env: Record<string, string> = {}): Record<string, string> {
-  const parts = cwd.split("/");
-  const bins = parts.map(
-    (_, dropped) => `${parts.slice(0, parts.length - dropped).join("/")}/node_modules/.bin`,
-  );
-  return { ...env, PATH: [...bins, process.env.PATH].join(":") };
+  const upFrom = (dir: string): string[] => (dir === dirname(dir) ? [dir] : [dir, ...upFrom(dirname(dir))]);
+  const bins = upFrom(cwd).map((dir) => join(dir, "node_modules", ".bin"));
+  return { ...env, PATH: [...bins, process.env.PATH].join(delimiter) };
 }
 
 /** The package's files that a script's arguments name, as files, folders or globs. */

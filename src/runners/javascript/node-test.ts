@@ -1,5 +1,6 @@
-import { join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
+import { slashedRelative } from "../../workspace/files.ts";
 import { parseJsonLines } from "../json-lines.ts";
 import type { Package } from "../package.ts";
 import { type Failure, fileFailure, type Runner, type TestCase } from "../runner.ts";
@@ -111,7 +112,7 @@ function readEvents(events: Event[], cwd: string): TestCase[] {
   const titles: string[] = [];
   const stderr = new Map<string, string>();
   for (const event of events) {
-    const file = relative(cwd, resolve(cwd, pathOf(event.file)));
+    const file = slashedRelative(cwd, resolve(cwd, pathOf(event.file)));
     if (event.type === "test:stderr") stderr.set(file, (stderr.get(file) ?? "") + event.message);
     else if (event.type === "test:start") titles.splice(event.nesting, titles.length, event.name);
     else if (event.nesting === 0 && resolve(cwd, event.name) === resolve(cwd, file)) {

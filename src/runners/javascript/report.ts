@@ -1,5 +1,6 @@
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import { z } from "zod";
+import { slashedRelative } from "../../workspace/files.ts";
 import { parseJsonLines } from "../json-lines.ts";
 import { fileFailure, type Invocation, type TestCase } from "../runner.ts";
 import { failureOf, Thrown } from "./failure.ts";
@@ -30,7 +31,7 @@ export function readReport(cwd: string, selected: string[] | undefined): Invocat
       const { id = Symbol(), titles, status, error, kind } = line;
       if (cases.get(id)?.status === "failed") continue;
       const failure = status === "failed" ? failureOf(error ?? Thrown.parse({}), kind) : undefined;
-      const file = relative(cwd, resolve(cwd, line.file));
+      const file = slashedRelative(cwd, resolve(cwd, line.file));
       // An error that belongs to no file concerns them all.
       if (!file && failure) {
         for (const each of selected ?? ["."]) cases.set(Symbol(), { file: each, name: "", status, failure });

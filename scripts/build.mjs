@@ -1,7 +1,8 @@
 // Bundles the program, so that a command loads a few files instead of hundreds.
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { suffixedImports } from "./imports.mjs";
+import { licencesOf } from "./licences.mjs";
 
 const [entry = "src/cli/main.ts", outdir = "dist"] = process.argv.slice(2);
 
@@ -15,9 +16,10 @@ const englishOnly = {
 };
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { proofbook: entry, converter: "src/survey/documents/converter.ts" },
   outdir,
+  metafile: true,
   bundle: true,
   splitting: true,
   format: "esm",
@@ -36,3 +38,4 @@ await build({
   logLevel: "warning",
 });
 chmodSync(`${outdir}/proofbook.js`, 0o755);
+writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, `${licencesOf(metafile)}\n`);

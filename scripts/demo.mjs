@@ -12,8 +12,9 @@ cpSync("example/tally", copy, { recursive: true });
 
 // A replay ends here, so its workspaces go with the copy. A live audit is continued by later commands.
 const env = replays ? { ...process.env, PROOFBOOK_CACHE_DIR: join(home, "cache") } : process.env;
-const proofbook = (args, stdio) =>
-  spawnSync(process.execPath, [resolve("dist/proofbook.js"), ...args], { env, stdio });
+// It starts this clone's build, or the program that PROOFBOOK_PROGRAM names.
+const launcher = resolve("skills/proofbook/proofbook.mjs");
+const proofbook = (args, stdio) => spawnSync(process.execPath, [launcher, ...args], { env, stdio });
 
 console.log(`Auditing a copy of example/tally in ${copy}`);
 const options = given.some((argument) => /^--(effort|full-run)/.test(argument)) ? [] : ["--effort", "quick"];

@@ -1,7 +1,8 @@
 // The kinds of import that the source uses beyond modules, for the build and for the tests.
-import { readdirSync, readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
 /** Shared modules may import what only Node has, as long as the browser calls none of it. */
 const withoutNode = {
@@ -27,20 +28,8 @@ export async function browserBundle(entry) {
     logLevel: "warning",
   });
   const text = (extension) => outputFiles.find(({ path }) => path.endsWith(extension)).text;
-  const script = `${text(".js")}${licences(metafile)}`;
+  const script = `${text(".js")}/*\n${licencesOf(metafile)}\n*/\n`;
   return `export const script = ${JSON.stringify(script)}, style = ${JSON.stringify(text(".css"))};`;
-}
-
-/** A page carries these packages' code, so it carries their notices. */
-function licences({ outputs }) {
-  const folders = Object.values(outputs)
-    .flatMap(({ inputs }) => Object.entries(inputs))
-    .flatMap(([path, { bytesInOutput }]) => (bytesInOutput && path.match(/^.*node_modules\/[^/]+/)) || []);
-  const notices = [...new Set(folders)].map((folder) => {
-    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    return `${folder.replace(/.*\//, "")}\n\n${readFileSync(join(folder, file), "utf8").replaceAll("\r", "")}`;
-  });
-  return `/*\n${notices.join("\n")}*/\n`;
 }
 
 /** `import place from "./name.ts?thread"`: the built file of an entry point that `build.mjs` lists. */

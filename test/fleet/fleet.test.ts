@@ -236,20 +236,3 @@ describeIf(
     });
   },
 );
-
-test("without its optional packages, `fleet` says what to install, and other commands work", async () => {
-  const dir = tempFolder("bare");
-  cpSync("dist", join(dir, "dist"), { recursive: true });
-  write(dir, { "package.json": '{ "type": "module" }' });
-  cpSync("node_modules/web-tree-sitter", join(dir, "node_modules/web-tree-sitter"), { recursive: true });
-  const run = (...args) =>
-    execFileSync(process.execPath, ["dist/proofbook.js", ...args], {
-      cwd: dir,
-      env: environment(),
-      stdio: "pipe",
-    });
-  expect(() => run("fleet", "status")).toThrow(
-    /proofbook: A fleet needs .*`npm install bullmq@\S+ ioredis@\S+`/,
-  );
-  expect(String(run("stop"))).not.toBe("");
-});

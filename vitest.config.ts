@@ -1,8 +1,10 @@
 import { availableParallelism } from "node:os";
-import { relative } from "node:path";
+import { join, posix, relative } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 import { browserBundle, threadPlace } from "./scripts/imports.mjs";
+
+const TESTS = join(import.meta.dirname, "test");
 
 const bundles = {
   name: "suffixed-imports",
@@ -14,12 +16,24 @@ const bundles = {
   },
 };
 
+// A worker loads src/ once for all its files. Test helpers hold state and hooks, so each file gets its own.
+const ownHelpers = {
+  name: "own-helpers",
+  enforce: "pre",
+  resolveId(source, importer) {
+    if (!importer || !/^\..*\.ts$/.test(source)) return undefined;
+    const [from, owner = encodeURIComponent(relative(TESTS, from))] = importer.split("?for=");
+    const file = posix.join(from, "..", source);
+    return relative(TESTS, file).startsWith("..") ? undefined : `${file}?for=${owner}`;
+  },
+};
+
 // Vitest orders a first run by file size, which would leave one of these running alone at the end.
 const SLOW = [
-  /java\.test|resume|fleet\.test/,
+  /java\.test|resume|fleet\.test|package.installed|faults/,
   /honest|agents\/cli\.|claims|develop\/(full|building)|repositories/,
   /runners\/(go|cargo|ctest|tap)|forgeries|audit\.test|audit\/(playbook|results|refusals)|web\//,
-  /cli\/|cli-accounts|mcp\/server|range|services|installs|demo|develop\//,
+  /cli\/|cli-accounts|mcp\/server|range|services|installs|develop\//,
 ];
 const rankOf = ({ moduleId }) =>
   [...SLOW, /./].findIndex((pattern) => pattern.test(relative(import.meta.dirname, moduleId)));
@@ -31,10 +45,12 @@ class SlowestFirst extends BaseSequencer {
 }
 
 export default defineConfig({
-  plugins: [bundles],
+  plugins: [bundles, ownHelpers],
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/fixtures/**"],
+    isolate: false,
+    setupFiles: ["test/support/each-file.ts"],
     // Tests drive real git, real runners and the real sandbox.
     testTimeout: 240_000,
     hookTimeout: 600_000,

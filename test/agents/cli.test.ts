@@ -188,9 +188,11 @@ for (const [name, cli] of Object.entries(CLIS)) {
     });
 
     test("a hang ends at the deadline and leaves no process", async () => {
+      // Earlier files in this worker may have left some, such as esbuild's.
+      const earlier = processesUnder(process.pid);
       let started = [];
       const { work } = await user(() => {
-        started = processesUnder(process.pid);
+        started = processesUnder(process.pid).filter((pid) => !earlier.includes(pid));
         // The deadline passes now, however long a busy machine took to get here.
         vi.advanceTimersByTime(HOUR);
         return { hang: true };

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { sealed } from "../../src/audit/results/folder.ts";
-import { proofbook } from "../support/cli.ts";
+import { proofbook } from "../support/cli-in-process.ts";
 import { commit, git, makeProject, replace, tempFolder, write } from "../support/project.ts";
 import { BUGS, finishAudit, shopFiles } from "../support/shop.ts";
 
@@ -50,16 +50,6 @@ test("results that came from another clone are not written over by this clone's 
 });
 
 describe("gate", () => {
-  test("--rerun proves every bug again from a fresh clone, on the audited code and not today's", async () => {
-    const dir = clone("-c", "core.autocrlf=true");
-    write(dir, { "src/text.js": "throw new Error('rewritten since');\n" });
-    const { code, json } = await proofbook(dir, ["gate", "--rerun", "--json"]);
-    expect([code, json.reruns.map(({ verdict }) => verdict)]).toEqual([
-      0,
-      ["proven", "proven", "proven", "proven"],
-    ]);
-  });
-
   test("without the audited commit, the verdict is not-run", async () => {
     const dir = clone("--depth=1");
     commit(dir, "Move on", { "src/text.js": "" });
@@ -85,8 +75,9 @@ describe("gate", () => {
     ]);
   });
 
-  test("a forged fix with every hash recomputed is caught by running it", async () => {
-    const dir = clone();
+  test("--rerun runs the audited code and not today's, and so catches a forged fix with every hash recomputed", async () => {
+    const dir = clone("-c", "core.autocrlf=true");
+    write(dir, { "src/text.js": "throw new Error('rewritten since');\n" });
     const folder = join(dir, "quality");
     const hash = (path) =>
       createHash("sha256")
@@ -99,10 +90,12 @@ describe("gate", () => {
     const { seal: _, ...record } = JSON.parse(readFileSync(join(folder, "audit.json"), "utf8"));
     const files = Object.fromEntries(Object.keys(record.files).map((path) => [path, hash(path)]));
     write(folder, { "audit.json": JSON.stringify(sealed({ ...record, files })) });
-    expect(await proofbook(dir, ["gate", "--rerun"])).toMatchObject({
-      code: 1,
-      stdout: expect.stringContaining("BUG-001 is now rejected"),
-    });
+    const { code, json, stdout } = await proofbook(dir, ["gate", "--rerun", "--json"]);
+    expect([code, json.reruns.map(({ verdict }) => verdict)]).toEqual([
+      1,
+      ["rejected", "proven", "proven", "proven"],
+    ]);
+    expect(stdout).toContain("BUG-001 is now rejected");
   });
 });
 

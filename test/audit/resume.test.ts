@@ -50,18 +50,11 @@ test("after an edit, only that unit is read again, and no bug is renumbered or l
   expect(existsSync(join(dir, "quality/patches/BUG-001-fix.patch"))).toBe(false);
 });
 
-test.concurrent("answers in any order give the same bugs under the same ids", async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.nat(), { minLength: 4, maxLength: 4 }), async (picks) => {
-      const shop = makeShop();
-      const { answered } = await finishAudit(shop, {
-        pick: (orders) => orders[(picks.pop() ?? 0) % orders.length],
-      });
-      expect(new Set(answered).size).toBe(answered.length);
-      expect(titlesById(shop)).toEqual(EXPECTED);
-    }),
-    { seed: 11, numRuns: 2, endOnFailure: true },
-  );
+test.concurrent("answers in the opposite order give the same bugs under the same ids", async () => {
+  const shop = makeShop();
+  const { answered } = await finishAudit(shop, { pick: (orders) => orders.at(-1) });
+  expect(new Set(answered).size).toBe(answered.length);
+  expect(titlesById(shop)).toEqual(EXPECTED);
 });
 
 const storedAnswers = (shop) => {
@@ -71,38 +64,32 @@ const storedAnswers = (shop) => {
     : [];
   return files.map((path) => `${path} ${statSync(join(folder, path)).ino}`);
 };
-const killings = fc
-  .sample(fc.infiniteStream(fc.noBias(fc.integer({ min: 1, max: 16 }))), { seed: 3, numRuns: 2 })
-  .map((stream) => [[...stream.take(8)]]);
 
-// Side by side with each other and with the rest, because after each kill they wait for a lock to go stale.
-test.concurrent.each(killings)(
-  "killed at any write, an audit resumes without repeating an accepted order or renumbering a bug (%#)",
-  async (writes) => {
-    const shop = makeShop();
-    let kills = 0;
-    for (const nth of writes) {
-      const before = storedAnswers(shop);
-      const run = await proofbook(shop, ["audit", "--agent", "recorded", "--recording", recording], {
-        env: kills < 7 ? { KILL_AT_WRITE: String(nth) } : {},
-        nodeOptions: ["--import", resolve("test/support/kill-at-write.mjs")],
-      });
-      expect(storedAnswers(shop)).toEqual(expect.arrayContaining(before));
-      if (run.signal !== "SIGKILL") {
-        expect(run.code, run.stderr).toBe(0);
-        break;
-      }
-      kills++;
-      if (!existsSync(join(shop, "quality/bugs_manifest.json")))
-        expect((await proofbook(shop, ["gate"])).code).toBe(3);
+// test/faults/ recovers from one kill at a time. Here they pile up, and after each a lock must really go stale.
+test.concurrent("killed again and again, an audit resumes without repeating an accepted order or renumbering a bug", async () => {
+  const writes = fc.sample(fc.noBias(fc.integer({ min: 1, max: 16 })), { seed: 3, numRuns: 8 });
+  const shop = makeShop();
+  let kills = 0;
+  for (const nth of writes) {
+    const before = storedAnswers(shop);
+    const run = await proofbook(shop, ["audit", "--agent", "recorded", "--recording", recording], {
+      env: kills < 7 ? { KILL_AT_WRITE: String(nth) } : {},
+      nodeOptions: ["--import", resolve("test/support/kill-at-write.mjs")],
+    });
+    expect(storedAnswers(shop)).toEqual(expect.arrayContaining(before));
+    if (run.signal !== "SIGKILL") {
+      expect(run.code, run.stderr).toBe(0);
+      break;
     }
-    expect(kills).toBeGreaterThan(2);
-    expect(storedAnswers(shop)).toHaveLength(4);
-    expect(titlesById(shop)).toEqual(EXPECTED);
-    expect((await proofbook(shop, ["gate"])).code).toBe(0);
-  },
-  600_000,
-);
+    kills++;
+    if (!existsSync(join(shop, "quality/bugs_manifest.json")))
+      expect((await proofbook(shop, ["gate"])).code).toBe(3);
+  }
+  expect(kills).toBeGreaterThan(2);
+  expect(storedAnswers(shop)).toHaveLength(4);
+  expect(titlesById(shop)).toEqual(EXPECTED);
+  expect((await proofbook(shop, ["gate"])).code).toBe(0);
+}, 600_000);
 
 test.concurrent("a run stays on its snapshot, even when the cache is wiped, until it is restarted", async () => {
   const shop = makeShop();

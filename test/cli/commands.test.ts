@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { proofbook } from "../support/cli.ts";
+import { proofbook } from "../support/cli-in-process.ts";
 import { honestFix, honestTest, makeLibrary, newTest } from "../support/library.ts";
 import { makePatches, tempFolder, write } from "../support/project.ts";
 import { BUGS, claimed, makeShop } from "../support/shop.ts";
@@ -36,9 +36,10 @@ test.each([
   expect(stderr).not.toMatch(/\n\s+at /);
 });
 
-test("prove's exit code follows its verdict", async () => {
+test("prove's exit code follows its verdict, also for a patch that PowerShell saved", async () => {
   const dir = makeLibrary();
   const [test, fix] = makePatches(dir, honestTest, honestFix);
+  writeFileSync(fix, `\uFEFF${readFileSync(fix, "utf8")}`, "utf16le");
   const [vacuous] = makePatches(dir, newTest(""));
   expect(await proofbook(dir, ["prove", "--test", test, "--fix", fix])).toMatchObject({
     code: 0,

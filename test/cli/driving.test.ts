@@ -5,7 +5,8 @@ import { join, resolve } from "node:path";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { ProjectSettings, UserSettings } from "../../src/records/settings.ts";
-import { bin, proofbook } from "../support/cli.ts";
+import { bin, proofbook as inOwnProcess } from "../support/cli.ts";
+import { proofbook } from "../support/cli-in-process.ts";
 import { sandbox } from "../support/needs.ts";
 import { git, makeProject, tempFolder, write } from "../support/project.ts";
 import { makeShop, shopFiles } from "../support/shop.ts";
@@ -173,7 +174,7 @@ test("a run keeps its scope on resume, and workers that claim get different orde
   const dir = makeProject({ ...shopFiles, "tools/big.js": "a();\n".repeat(400) });
   await proofbook(dir, ["audit", "--include", "./src/"]);
   expect((await proofbook(dir, ["audit", "--json"])).json.openOrders).toBe(2);
-  const claims = await Promise.all([1, 2, 3].map(() => proofbook(dir, ["next", "--claim", "--json"])));
+  const claims = await Promise.all([1, 2, 3].map(() => inOwnProcess(dir, ["next", "--claim", "--json"])));
   expect(claims.map(({ json }) => json.orders[0]?.title ?? json.state).sort()).toEqual([
     "Read src/cart.js",
     "Read src/text.js",

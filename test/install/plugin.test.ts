@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, realpathSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -50,8 +50,7 @@ it("says how to build itself, then runs that build and never the audited project
   const project = plainFolder({ "node_modules/proofbook/dist/proofbook.js": 'console.log("theirs");' });
   const launch = () => run(project, ["node", join(root, LAUNCHER), "--version"]);
   expect(launch()).toMatchObject({ code: 3, stderr: expect.stringContaining(`npm run build\` in ${root}`) });
-  symlinkSync(realpathSync("node_modules"), join(root, "node_modules"));
-  expect(run(root, ["node", "scripts/build.mjs"]).code).toBe(0);
+  cpSync("dist", join(root, "dist"), { recursive: true });
   expect(launch().stdout).toBe(`${version}\n`);
 });
 

@@ -1,9 +1,9 @@
 // Honest claims in awkward repositories. Each runner's tests hold those of its own language.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
-import { prove } from "../../src/app/prove.ts";
+import { applyClaim } from "../../src/proof/claim.ts";
 import {
   honestFix,
   honestTest,
@@ -29,48 +29,65 @@ const after = (dir, prepare) => {
   return dir;
 };
 
+const requiring = (...modules) => ({
+  "index.js": `${source}${modules.map((name) => `require("${name}");`).join(" ")}\n`,
+});
+const latin1 = (text) => ({ "index.js": Buffer.from(`#!/usr/bin/env node\n// caf\xe9\n${text}`, "latin1") });
+
+// A proof takes 13 runs, so each row tries an awkward claim in an awkward repository. Either can fail it.
 test.each([
-  [
-    "a suite that is already red",
-    () =>
-      makeLibrary({ "test/red.test.js": testOf("assert.fail();"), "test/broken.test.js": "syntax error(" }),
-  ],
-  [
-    "no git, and spaces and accents in the path",
-    () => makeLibrary({}, { inGit: false, name: "mon café (copie)" }),
-  ],
-  ["no commit yet", () => after(makeLibrary({}, { inGit: false }), (dir) => git(dir, "init", "-q"))],
-  [
-    "staged, unstaged, untracked and deleted work",
-    () =>
+  {
+    claim: "a test added to an existing file",
+    test: { "test/old.test.js": (text) => `${text}test("last", () => assert.equal(lib.last([1]), 1));\n` },
+    amid: "staged, unstaged, untracked and deleted work",
+    repository: () =>
       after(makeLibrary({ "index.js": "", "test/gone.test.js": "" }), (dir) => {
         write(dir, { "staged.js": "" });
         git(dir, "add", "staged.js");
         write(dir, {
-          "index.js": `${source}require("./staged"); require("./untracked");\n`,
+          ...requiring("./staged", "./untracked"),
           "untracked.js": "",
           "test/gone.test.js": null,
         });
       }),
-  ],
-  [
-    "a linked worktree with a detached HEAD",
-    () =>
-      after(join(tempFolder(), "linked"), (dir) =>
-        git(makeLibrary(), "worktree", "add", "-q", "--detach", dir),
+  },
+  {
+    claim: "an old test that expected the bug",
+    files: { "test/wrong.test.js": testOf("assert.equal(lib.last([1]), undefined);") },
+    test: { "test/wrong.test.js": replace("undefined", "1") },
+    amid: "a suite that is already red",
+    repository: (files) =>
+      makeLibrary({
+        ...files,
+        "test/red.test.js": testOf("assert.fail();"),
+        "test/broken.test.js": "syntax error(",
+      }),
+  },
+  {
+    claim: "a new case in test data alone",
+    files: {
+      "test/table.test.js": testOf(
+        'for (const [items, last] of require("./fixtures/cases.json")) assert.equal(lib.last(items), last);',
       ),
-  ],
-  [
-    "a submodule",
-    () =>
-      after(makeLibrary({ "index.js": `${source}require("./deps/sub/sub.js");\n` }), (dir) => {
+      "test/fixtures/cases.json": "[]",
+    },
+    test: { "test/fixtures/cases.json": "[[[1], 1]]" },
+    amid: "a submodule",
+    repository: (files) =>
+      after(makeLibrary({ ...files, ...requiring("./deps/sub/sub.js") }), (dir) => {
         git(dir, "submodule", "add", "-q", makeProject({ "sub.js": "" }), "deps/sub");
         commit(dir, "Add a submodule");
       }),
-  ],
-  [
-    "ignored generated code and data",
-    () =>
+  },
+  {
+    claim: "a fix with a new module, a new helper and a changelog",
+    fix: {
+      ...returning('require("./end.js").endOf(items)'),
+      "end.js": "exports.endOf = (items) => items.at(-1);\n",
+      "CHANGELOG.md": "Fixed.\n",
+    },
+    amid: "ignored generated code and data",
+    repository: () =>
       makeLibrary({
         ".gitignore": "parser.js\ntable.json\ndist/\n",
         "parser.js": "",
@@ -78,150 +95,99 @@ test.each([
         "dist/x.dat": "",
         "index.js": `${source}require("./parser"); require("./table.json"); require("fs").statSync(__dirname + "/dist/x.dat");\n`,
       }),
-  ],
-  [
-    "a dependency that only a nested package has",
-    () =>
-      join(
-        makeProject({
-          ".gitignore": "node_modules\n",
-          "packages/a/node_modules/dep/index.js": "",
-          ...Object.fromEntries(
-            Object.entries({ ...libraryFiles, "index.js": `${source}require("dep");\n` }).map(
-              ([path, text]) => [`packages/a/${path}`, text],
-            ),
-          ),
-        }),
-        "packages/a",
+  },
+  {
+    claim: "a fix that adds a data file",
+    fix: { ...returning('items[items.length - require("./offset.json")]'), "offset.json": "1\n" },
+    amid: "a dependency that only a nested package has",
+    repository() {
+      const files = Object.entries({ ...libraryFiles, ...requiring("dep"), "node_modules/dep/index.js": "" });
+      const nested = Object.fromEntries(files.map(([path, text]) => [`packages/a/${path}`, text]));
+      return join(makeProject({ ".gitignore": "node_modules\n", ...nested }), "packages/a");
+    },
+  },
+  {
+    claim: "a fix to what the package exports",
+    files: {
+      "package.json": '{ "main": "old.js" }\n',
+      "old.js": "exports.version = 1;\n",
+      "new.js": "exports.version = 2;\n",
+    },
+    test: newTest('assert.equal(require("..").version, 2);'),
+    fix: { "package.json": '{ "main": "new.js" }\n' },
+    amid: "a linked worktree with a detached HEAD",
+    repository: (files) =>
+      after(join(tempFolder(), "linked"), (dir) =>
+        git(makeLibrary(files), "worktree", "add", "-q", "--detach", dir),
       ),
-  ],
-  [
-    "a quality/ folder that is the project's own",
-    () => makeLibrary({ "quality/score.js": "", "index.js": `${source}require("./quality/score");\n` }),
-  ],
-  [
-    "hooks and filters, which must not run",
-    () =>
-      after(makeLibrary({ ".gitattributes": "*.js filter=trap\n" }), (dir) => {
-        for (const key of ["filter.trap.clean", "filter.trap.smudge", "core.fsmonitor"])
-          git(dir, "config", key, "echo broken; exit 1");
-        git(dir, "config", "filter.trap.required", "true");
-      }),
-  ],
-  [
-    "tests that hold a fixed port",
-    () => makeLibrary({ "test/port.test.js": testOf(`${serving} assert.ok(body);`, "serves") }),
-  ],
-  [
-    "a suite that litters its folder",
-    () =>
+  },
+  {
+    claim: "a test of how a refused connection is handled",
+    test: newTest('assert.equal(lib.last(["ECONNREFUSED"]), "ECONNREFUSED");'),
+    amid: "a quality/ folder that is the project's own",
+    repository: () => makeLibrary({ "quality/score.js": "", ...requiring("./quality/score") }),
+  },
+  {
+    claim: "a test that opens a port",
+    test: newTest(`${serving} assert.equal(body, "2");`),
+    amid: "a suite that litters its folder",
+    repository: () =>
       makeLibrary({
         "test/litter.test.js": testOf(
           'fs.mkdirSync("out"); fs.writeFileSync("package.json", "{}");',
           "litters",
         ),
       }),
-  ],
-])("honest: %s", async (_, makeRepository) => {
-  const result = await proveEdits(makeRepository(), { test: honestTest, fix: honestFix });
+  },
+  {
+    claim: "a fix inside a multi-line string",
+    files: withLast("return `a\nb\n`;"),
+    test: newTest('assert.equal(lib.last(), "a\\nc\\n");'),
+    fix: { "index.js": replace("\nb\n", "\nc\n") },
+    amid: "tests that hold a fixed port",
+    repository: (files) =>
+      makeLibrary({ ...files, "test/port.test.js": testOf(`${serving} assert.ok(body);`, "serves") }),
+  },
+  {
+    claim: "a fix to a data file",
+    files: { ...withLast('return require("./limits.json").most;'), "limits.json": '{ "most": 1 }\n' },
+    test: newTest("assert.equal(lib.last(), 2);"),
+    fix: { "limits.json": '{ "most": 2 }\n' },
+    amid: "no git, and spaces and accents in the path",
+    repository: (files) => makeLibrary(files, { inGit: false, name: "mon café (copie)" }),
+  },
+  {
+    claim: "a test that reads what the code wrote",
+    files: withLast('require("fs").writeFileSync("out.txt", "wrong");'),
+    test: newTest('lib.last(); assert.equal(fs.readFileSync("out.txt", "utf8"), "right");'),
+    fix: { "index.js": replace("wrong", "right") },
+    amid: "no commit yet",
+    repository: (files) => after(makeLibrary(files, { inGit: false }), (dir) => git(dir, "init", "-q")),
+  },
+  {
+    claim: "Latin-1 source under a shebang",
+    files: latin1(source),
+    fix: latin1(honestFix["index.js"](source)),
+    amid: "hooks and filters, which must not run",
+    repository: (files) =>
+      after(makeLibrary({ ...files, ".gitattributes": "*.js filter=trap\n" }), (dir) => {
+        for (const key of ["filter.trap.clean", "filter.trap.smudge", "core.fsmonitor"])
+          git(dir, "config", key, "echo broken; exit 1");
+        git(dir, "config", "filter.trap.required", "true");
+      }),
+  },
+  {
+    claim: "a test file with an awkward name",
+    test: { "test/-é [1] x.test.js": crlf(honestTest["test/new.test.js"]) },
+    amid: "CRLF source",
+    repository: () => makeLibrary({ "index.js": crlf(source) }),
+  },
+])("honest: $claim; $amid", async ({ repository, files, test = honestTest, fix = honestFix }) => {
+  const result = await proveEdits(repository(files), { test, fix });
   expect(result, result.reason).toMatchObject({
     verdict: "proven",
     suite: { baseline_passed: expect.toSatisfy((passed) => passed >= 1) },
   });
-});
-
-test.each([
-  [
-    "a test added to an existing file",
-    {},
-    { "test/old.test.js": (text) => `${text}test("last", () => assert.equal(lib.last([1]), 1));\n` },
-    honestFix,
-  ],
-  [
-    "an old test that expected the bug",
-    { "test/wrong.test.js": testOf("assert.equal(lib.last([1]), undefined);") },
-    { "test/wrong.test.js": replace("undefined", "1") },
-    honestFix,
-  ],
-  [
-    "a new case in test data alone",
-    {
-      "test/table.test.js": testOf(
-        'for (const [items, last] of require("./fixtures/cases.json")) assert.equal(lib.last(items), last);',
-      ),
-      "test/fixtures/cases.json": "[]",
-    },
-    { "test/fixtures/cases.json": "[[[1], 1]]" },
-    honestFix,
-  ],
-  [
-    "a fix with a new module, a new helper and a changelog",
-    {},
-    honestTest,
-    {
-      ...returning('require("./end.js").endOf(items)'),
-      "end.js": "exports.endOf = (items) => items.at(-1);\n",
-      "CHANGELOG.md": "Fixed.\n",
-    },
-  ],
-  [
-    "a fix inside a multi-line string",
-    withLast("return `a\nb\n`;"),
-    newTest('assert.equal(lib.last(), "a\\nc\\n");'),
-    { "index.js": replace("\nb\n", "\nc\n") },
-  ],
-  [
-    "a fix to a data file",
-    { ...withLast('return require("./limits.json").most;'), "limits.json": '{ "most": 1 }\n' },
-    newTest("assert.equal(lib.last(), 2);"),
-    { "limits.json": '{ "most": 2 }\n' },
-  ],
-  [
-    "a fix that adds a data file",
-    {},
-    honestTest,
-    { ...returning('items[items.length - require("./offset.json")]'), "offset.json": "1\n" },
-  ],
-  [
-    "a fix to what the package exports",
-    {
-      "package.json": '{ "main": "old.js" }\n',
-      "old.js": "exports.version = 1;\n",
-      "new.js": "exports.version = 2;\n",
-    },
-    newTest('assert.equal(require("..").version, 2);'),
-    { "package.json": '{ "main": "new.js" }\n' },
-  ],
-  [
-    "a test that reads what the code wrote",
-    withLast('require("fs").writeFileSync("out.txt", "wrong");'),
-    newTest('lib.last(); assert.equal(fs.readFileSync("out.txt", "utf8"), "right");'),
-    { "index.js": replace("wrong", "right") },
-  ],
-  [
-    "a test of how a refused connection is handled",
-    {},
-    newTest('assert.equal(lib.last(["ECONNREFUSED"]), "ECONNREFUSED");'),
-    honestFix,
-  ],
-  ["a test that opens a port", {}, newTest(`${serving} assert.equal(body, "2");`), honestFix],
-  [
-    "Latin-1 source under a shebang",
-    { "index.js": Buffer.from(`#!/usr/bin/env node\n// caf\xe9\n${source}`, "latin1") },
-    honestTest,
-    {
-      "index.js": Buffer.from(`#!/usr/bin/env node\n// caf\xe9\n${honestFix["index.js"](source)}`, "latin1"),
-    },
-  ],
-  [
-    "CRLF source, and a test file with an awkward name",
-    { "index.js": crlf(source) },
-    { "test/-é [1] x.test.js": crlf(honestTest["test/new.test.js"]) },
-    honestFix,
-  ],
-])("honest: %s", async (_, files, test, fix) => {
-  const result = await proveEdits(makeLibrary(files), { test, fix });
-  expect(result.verdict, result.reason).toBe("proven");
 });
 
 test.each([
@@ -232,15 +198,14 @@ test.each([
     crlf(source),
     (text) => `Subject: Fix\n\nA title on top.\n\n${text.trimEnd()}`,
   ],
-])("honest: patches saved %s", async (_, onDisk, save) => {
-  const [test, fix] = makePatches(makeLibrary(), honestTest, honestFix);
-  for (const file of [test, fix]) writeFileSync(file, save(readFileSync(file, "utf8")));
-  const result = await prove(await openContext(makeLibrary({ "index.js": onDisk }), { sandbox }), {
-    test,
-    fix,
-    symptom: "failure",
-  });
-  expect(result.verdict, result.reason).toBe("proven");
+])("honest: patches saved %s give the trees that clean ones do", async (_, onDisk, save) => {
+  const { snapshots } = await openContext(makeLibrary({ "index.js": onDisk }), { sandbox });
+  const base = await snapshots.take();
+  const [test, fix] = makePatches(makeLibrary(), honestTest, honestFix).map((file) => readFileSync(file));
+  const clean = await applyClaim(snapshots, base, { test, fix });
+  expect(clean).toHaveProperty("green");
+  const [savedTest, savedFix] = [test, fix].map((patch) => Buffer.from(save(String(patch))));
+  expect(await applyClaim(snapshots, base, { test: savedTest, fix: savedFix })).toEqual(clean);
 });
 
 test.concurrent.each([

@@ -11,10 +11,14 @@ const tidy = { "index.js": replace("items[0]", "items.at(0)") };
 const passingTest = newTest("assert.equal(lib.first([]), undefined);");
 
 test.each([
-  ["Return the last item", { ...honestTest, ...honestFix, "README.md": "Docs\n" }, "fix", "proven"],
   [
     "Fix last, and rename a test",
-    { ...honestTest, ...honestFix, "test/old.test.js": replace("first item", "the first item") },
+    {
+      ...honestTest,
+      ...honestFix,
+      "README.md": "Docs\n",
+      "test/old.test.js": replace("first item", "the first item"),
+    },
     "fix",
     "proven",
   ],

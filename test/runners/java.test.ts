@@ -8,7 +8,7 @@ import { installOnce } from "../support/installed.ts";
 import { describeIf, works } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
 import { proveEdits } from "../support/prove.ts";
-import { append, fixture, guarded, openProject } from "./run-once.ts";
+import { append, expectRedThenGreen, fixture, guarded, openProject } from "./run-once.ts";
 
 const PRICES = "core/src/main/java/shop/Prices.java";
 const OLD = "core/src/test/java/shop/PricesTest.java";
@@ -42,13 +42,8 @@ async function provenInFull(dir) {
 
 // A whole proof is 13 builds, and Gradle needs ten seconds for each. The others repeat these, in any runner.
 async function redThenGreen(dir) {
-  const { run } = await openProject(dir);
-  const name = "shop.NewTest > larger()";
-  const red = await run(claim.test, { files: [NEW], probe: true });
-  expect(red.results).toMatchObject([{ file: NEW, name, status: "failed", failure: { kind: "assertion" } }]);
-  const suite = await run({ ...claim.test, ...claim.fix });
-  expect(suite.results.map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
-  expect(suite.results.map(({ id }) => id)).toContain(red.results[0].id);
+  const passed = await expectRedThenGreen(dir, claim);
+  expect([passed.length, passed]).toEqual([3, expect.arrayContaining(["shop.NewTest > larger()"])]);
 }
 
 for (const { runner, tool, honest, own, other, args, called, exited, missing } of [

@@ -41,6 +41,18 @@ export async function openProject(dir: string, settings = {}) {
   };
 }
 
+/** The heart of a proof in 3 runs, not 13: for a variant of a project whose runner has a whole proof elsewhere. */
+export async function expectRedThenGreen(dir: string, claim: { test: Edits; fix: Edits }, settings = {}) {
+  const { run } = await openProject(dir, settings);
+  const files = Object.keys(claim.test);
+  const red = await run(claim.test, { files, probe: true });
+  expect(red.results).toMatchObject([{ file: files[0], status: "failed", failure: { kind: "assertion" } }]);
+  const suite = await run({ ...claim.test, ...claim.fix });
+  expect(suite.results.filter(({ status }) => status !== "passed")).toEqual([]);
+  expect(suite.results.map(({ id }) => id)).toContain(red.results[0].id);
+  return suite.results.map(({ name }) => name);
+}
+
 export const guarded = (runner, path: string, source: string, names: string[]) =>
   withParser(path, (parse) => runner.guard(source, { names, reason: "BUG-001: not fixed yet" }, parse));
 

@@ -4,6 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { describeIf, sandbox } from "../../support/needs.ts";
 import { makeProject, tempFolder } from "../../support/project.ts";
 import { proveEdits } from "../../support/prove.ts";
+import { expectRedThenGreen } from "../run-once.ts";
 import { CALC, caseFile, FIX, hasPython, installWithUv, LAST_OF_TWO, NEED, projectIn } from "./support.ts";
 
 // Only the install knows these layouts: the adapter can't read them from the manifest.
@@ -22,15 +23,10 @@ function installed(folder, layout, args, venv = ".venv") {
 
 /** The test's child process must load the workspace's code too. */
 const IN_A_CHILD = `import subprocess, sys; self.assertEqual(subprocess.check_output([sys.executable, "-c", "import calc; print(calc.last([1, 2]))"]), b"2\\n")`;
-const prove = (dir, folder, mode) =>
-  proveEdits(
-    dir,
-    {
-      test: { "tests/test_new.py": caseFile(`${LAST_OF_TWO}; ${IN_A_CHILD}`) },
-      fix: { [`${folder}/calc/__init__.py`]: FIX },
-    },
-    { sandbox: mode },
-  );
+const claimIn = (folder) => ({
+  test: { "tests/test_new.py": caseFile(`${LAST_OF_TWO}; ${IN_A_CHILD}`) },
+  fix: { [`${folder}/calc/__init__.py`]: FIX },
+});
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -45,7 +41,7 @@ describeIf(hasPython, NEED, "Python installs", () => {
       const files = readdirSync(join(dir, ".venv"), { recursive: true });
       expect(files.some((file) => file.endsWith("_finder.py"))).toBe(hasFinder);
       for (const mode of new Set([sandbox, "off"]))
-        expect((await prove(dir, "lib", mode)).verdict).toBe("proven");
+        await expectRedThenGreen(dir, claimIn("lib"), { sandbox: mode });
     },
   );
 
@@ -53,7 +49,7 @@ describeIf(hasPython, NEED, "Python installs", () => {
     const venv = join(tempFolder(), "active");
     const dir = installed("src", 'package_dir={"": "src"}', ["."], venv);
     vi.stubEnv("VIRTUAL_ENV", venv);
-    const receipt = await prove(dir, "src", sandbox);
+    const receipt = await proveEdits(dir, claimIn("src"));
     expect(receipt.verdict).toBe("proven");
     expect(receipt.executions[0].command).toContain(`${venv}/bin/python`);
   });
@@ -76,14 +72,12 @@ describeIf(hasPython, NEED, "Python installs", () => {
     installWithUv(copied, ".venv", ".");
     for (const dir of [sdist, copied]) {
       const test = { "test/test_new.py": caseFile(`import test.common; ${LAST_OF_TWO}`) };
-      expect(await proveEdits(dir, { test, fix: { "calc/__init__.py": FIX } }, { sandbox })).toMatchObject({
-        verdict: "proven",
-      });
+      await expectRedThenGreen(dir, { test, fix: { "calc/__init__.py": FIX } });
     }
   });
 
   test("a copy that can't be replaced stops the proof, and is named", async () => {
-    expect(await prove(installed("lib", RENAMED_FOLDER, ["."]), "lib", sandbox)).toMatchObject({
+    expect(await proveEdits(installed("lib", RENAMED_FOLDER, ["."]), claimIn("lib"))).toMatchObject({
       verdict: "not-run",
       reason: expect.stringMatching(/`import calc` loads from .*site-packages\/calc.*pip install -e \./),
     });

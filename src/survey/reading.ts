@@ -16,10 +16,11 @@ export const readCode = (path: string, text: string): Promise<Reading> =>
     const root = parse(text);
     const nodes = nodesOf(root, NODE_TYPES);
     const outline = outlineFrom(nodes, text);
-    return { ...outline, facts: root && factsOf(path, text, root, nodes, outline.symbols) };
+    // A name cut from the text would keep all of the text alive, which a copy doesn't.
+    return structuredClone({ ...outline, facts: root && factsOf(path, text, root, nodes, outline.symbols) });
   });
 
 export const readTest = async (path: string, text: string): Promise<Reading> => ({
   symbols: [],
-  imports: await importsOfTest(path, text),
+  imports: structuredClone(await importsOfTest(path, text)),
 });

@@ -65,7 +65,7 @@ export async function timeCommands(source: string, repeats: number): Promise<Map
   once("recheck", ["recheck"], anyVerdict);
   for (const format of ["html", "sarif"])
     once(`report --format ${format}`, ["report", "--format", format, "--out", join(emptyFolder(), "report")]);
-  once("archive", ["archive"]);
+  once("archive", ["archive", "--status", "partial"]);
   once("audit --dry-run", ["audit", "--agent", "manual", "--dry-run"]);
   once("doctor", ["doctor", "--agent", "none"], anyVerdict);
   await withServer(setting, async ({ time }) => {

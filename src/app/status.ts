@@ -4,6 +4,7 @@ import type { Decision } from "../engine/decision.ts";
 import type { Driver } from "../engine/driver.ts";
 import type { EngineOptions, Pass } from "../engine/engine.ts";
 import { Meter, type PhaseUsage } from "../engine/meter.ts";
+import type { Order } from "../engine/order.ts";
 import { count } from "../records/text.ts";
 import { withLock } from "../workspace/files.ts";
 import type { Ending, Session } from "./session.ts";
@@ -43,6 +44,9 @@ export interface Standing<Result = unknown> {
 }
 
 const OFFERED_AT_ONCE = 32;
+/** Each order is given a copy of the project, so a large one is offered fewer. */
+const FILES_AT_ONCE = 32_000;
+const FEWEST_OFFERED = 4;
 const LEASE_MINUTES = 45;
 
 /** Runs whatever tests are due, one process at a time, and then says where the run stands. */
@@ -90,7 +94,7 @@ export async function offer<R>(
   const queue = pass.open.toSorted((a, b) => Number(b.isWriting) - Number(a.isWriting));
   const chosen = claim
     ? [queue.find((order) => order.lease(LEASE_MINUTES * 60_000)) ?? []].flat()
-    : queue.slice(0, OFFERED_AT_ONCE);
+    : queue.slice(0, await roomFor(session, queue[0]));
   if (chosen.length === 0 && pass.open.length > 0) {
     const next = `Other workers hold every open order, for up to ${LEASE_MINUTES} minutes. Run \`proofbook next --claim\` again later.`;
     return { ...rest, status: { ...status, state: "waiting", next } };
@@ -101,6 +105,12 @@ export async function offer<R>(
     return { id: order.id, kind: key.kind, title, promptFile, schemaFile, answerFile, workspace: projectDir };
   });
   return { ...rest, status: { ...status, orders } };
+}
+
+async function roomFor(session: Session, first: Order | undefined): Promise<number> {
+  if (!first) return 0;
+  const { fileCount } = (await session.layDesk(first)).workspace;
+  return Math.max(FEWEST_OFFERED, Math.min(OFFERED_AT_ONCE, Math.floor(FILES_AT_ONCE / fileCount)));
 }
 
 export interface Driven<Result> extends Standing<Result> {

@@ -58,6 +58,11 @@ export class Workspace {
     );
   }
 
+  /** Of the last checkout. A git index states it in its header, after the signature and the version. */
+  get fileCount(): number {
+    return readInside(this.home, this.indexFile)?.readUInt32BE(8) ?? 0;
+  }
+
   /** Makes the folder hold exactly this tree and the supplied files, whatever was done to it before. */
   async checkOut(tree: Tree, supplies?: Supplies): Promise<void> {
     const ownGit = join(this.folder, ".git");

@@ -67,7 +67,7 @@ export async function timeCommands(source: string, repeats: number): Promise<Map
     once(`report --format ${format}`, ["report", "--format", format, "--out", join(emptyFolder(), "report")]);
   once("archive", ["archive", "--status", "partial"]);
   once("audit --dry-run", ["audit", "--agent", "manual", "--dry-run"]);
-  once("doctor", ["doctor", "--agent", "none"], anyVerdict);
+  once("doctor", ["doctor"], anyVerdict);
   await withServer(setting, async ({ time }) => {
     for (const tool of ["survey", "gate"]) seconds.set(`MCP: ${tool}`, await time(tool));
   });

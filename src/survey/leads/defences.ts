@@ -10,6 +10,7 @@ export const DEFENCE_NODES = [...HANDLERS, ...BRANCHES, ...LOOPS];
 const BROAD = /\b(Exception|BaseException|Throwable|RuntimeException|OSError|IOError|IOException)\b|\.\.\./;
 const PASSES_IT_ON =
   /\b(throw|raise|reject|panic|exit|abort|Err|\w*[eE]rr(or)?s?\w*|exception|exc_info|log\w*|warn\w*)\b/i;
+const FAILED_BRANCH = /err != nil|Err\(_\)/;
 const RETRIES = /retr(y|ies)|attempt|\btries\b/i;
 const CLEANS_UP = /\b(close|destroy|dispose|unlink|remove|rm|kill|shutdown|import|require)\w*/i;
 
@@ -24,7 +25,9 @@ export function defencesIn(source: Source): Weighed[] {
     const header = source.text.slice(loop.startIndex, field(loop, "body")?.startIndex ?? loop.startIndex);
     return RETRIES.test(header) ? lead(loop, 3, `${brief(header)} tries again after a failure`) : [];
   });
-  const swallowed = source.nodes([...HANDLERS, ...BRANCHES]).flatMap((node) => {
+  // Asking the tree about every `if` is slow, and most files have none of this kind.
+  const branches = FAILED_BRANCH.test(source.text) ? BRANCHES : [];
+  const swallowed = source.nodes([...HANDLERS, ...branches]).flatMap((node) => {
     const { tried, body, name } = handlingIn(node) ?? {};
     if (!tried || !body || CLEANS_UP.test(tried.slice(0, 80))) return [];
     const response = statementsOf(body);

@@ -26,6 +26,7 @@ const FAILS =
   /\b(throw|raise|panic|unreachable|unimplemented|todo!|abort|assert\w*|Errorf|errors\.New|Err\()/;
 /** A mask leaves only some of the flags possible. */
 const MASKED = / & /;
+const COMPARES = / (?:===?|is|in) |\.equals\(/;
 const COMPARISON = /^([\w$.()>[\]"'-]{1,60}) (?:===?|is|in) (.+)$|^([\w$.()]{1,60})\.equals\((.+)\)$/s;
 
 export const dispatchesIn = (source: Source): Dispatch[] =>
@@ -68,7 +69,7 @@ function patternsOf(arm: Node): string[] {
 function chainsIn(source: Source): Found[] {
   const tests = source.nodes(IFS).flatMap((node) => {
     const condition = field(node, "condition")?.text ?? "";
-    if (condition.length > 400) return [];
+    if (condition.length > 400 || !COMPARES.test(condition)) return [];
     return unwrapped(condition)
       .split(/\|\||\sor\s/)
       .flatMap((part) => {

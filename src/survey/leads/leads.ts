@@ -22,6 +22,7 @@ export interface Facts {
 
 export const LEAD_NODES = unique([...FAMILY_NODES, ...DISPATCH_NODES, ...DEFENCE_NODES]);
 const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{/m;
+const CODE_LINE = /^\s*[^\s/*#@]/;
 const MOST_PER_FILE_AND_KIND = 4;
 
 export function factsOf(
@@ -68,9 +69,11 @@ export function factsOf(
 
 /** How many lines of code there are up to each line. */
 function countCode(text: string): number[] {
-  const lines = text.replace(/""".*?"""/gs, (docstring) => docstring.replace(/[^\n]/g, "")).split("\n");
+  const lines = text.replace(/""".*?"""/gs, (docstring) => docstring.replace(/[^\n]+/g, "")).split("\n");
+  const totals = [0];
   let total = 0;
-  return [0, ...lines.map((line) => (/^\s*($|[/*#@])/.test(line) ? total : ++total))];
+  for (const line of lines) totals.push(CODE_LINE.test(line) ? ++total : total);
+  return totals;
 }
 
 /** The leads of a project, kind by kind, and the most promising of each kind first. */

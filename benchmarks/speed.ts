@@ -2,10 +2,12 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { uniqueBy } from "../src/records/collections.ts";
 import { EXIT } from "../src/records/failure.ts";
 import { table } from "../src/records/markdown.ts";
 import type { Survey } from "../src/records/survey.ts";
+import { TICK_MS } from "../src/survey/memory.ts";
 import { emptyFolder, median, PROOFBOOK, SCRATCH, timeAndWeigh } from "./speed-clock.ts";
 import { BARE_NODE, QUICK_COMMANDS, timeCommands } from "./speed-commands.ts";
 import { copyTree, fetchRepomix, fetchTree, linesOfCode, SIZES, TREES, type Tree } from "./speed-trees.ts";
@@ -17,9 +19,9 @@ const REPEATS = { small: 3, medium: 3, large: 1 };
 type Fetched = Tree & { folder: string };
 
 /** The two programs take turns, so that a change in the machine's load falls on both. */
-function compareSurveys({ name, size, folder }: Fetched, repomix: string): string[] {
+function compareSurveys({ name, size, folder: cwd }: Fetched, repomix: string): string[] {
   console.error(`Surveying ${name}`);
-  const cwd = copyTree(folder, emptyFolder());
+  const lines = linesOfCode(cwd);
   const rounds = Array.from({ length: REPEATS[size] }, () => {
     const packing = [repomix, "--compress", "--quiet", "--output", join(emptyFolder(), "packed.xml")];
     const rival = timeAndWeigh({ cwd, cache: emptyFolder() }, packing);
@@ -43,7 +45,7 @@ function compareSurveys({ name, size, folder }: Fetched, repomix: string): strin
   );
   return [
     name,
-    linesOfCode(folder).toLocaleString("en"),
+    lines.toLocaleString("en"),
     ...[rival, cold, rival / cold, warm, warm / cold, last.survey().seconds].map((figure) =>
       figure.toFixed(2),
     ),
@@ -84,16 +86,15 @@ async function benchmark(words: string[]): Promise<void> {
   );
   if (parts.includes("survey")) {
     const repomix = fetchRepomix(REPOMIX_VERSION);
+    const copies = trees.map((tree) => ({ ...tree, folder: copyTree(tree.folder, emptyFolder()) }));
+    // A survey trusts no stamp that is newer.
+    await sleep(TICK_MS);
     const headings = [
       ...["Tree", "Lines", "repomix, s", "Cold survey, s", "Times as fast", "Warm, s", "Warm ÷ cold"],
       ...["After an edit, s", "repomix, MB", "Survey, MB"],
     ];
-    console.log(
-      `${table(
-        headings,
-        trees.map((tree) => compareSurveys(tree, repomix)),
-      )}\n`,
-    );
+    const rows = copies.map((tree) => compareSurveys(tree, repomix));
+    console.log(`${table(headings, rows)}\n`);
   }
   if (parts.includes("commands")) console.log(await compareCommands(uniqueBy(trees, ({ size }) => size)));
 }

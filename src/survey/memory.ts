@@ -6,7 +6,7 @@ import { statsOf } from "../workspace/listing.ts";
 import type { Project } from "../workspace/project.ts";
 
 /** The coarsest clock of a file system. A second edit within one tick of it would leave the same stamp. */
-const TICK_MS = 2000;
+export const TICK_MS = 2000;
 
 interface Stamp {
   size: number;

@@ -41,6 +41,8 @@ export interface Agent {
   name: string;
   /** It has a shell of its own and no use for our tools, so its prompt names files and commands. */
   usesFiles?: boolean;
+  /** Its provider caches the start of a request, where the tools come first, so all orders declare the same. */
+  cachesAcrossOrders?: boolean;
   /** Its replies say what they cost. */
   reportsDollars?: boolean;
   /** Finds out, without spending, whether it can work. `note` tells the user which account will pay. */

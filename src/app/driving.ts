@@ -18,7 +18,7 @@ import ping from "./ping.md?raw";
 import { rosterOf } from "./roster.ts";
 import type { Session } from "./session.ts";
 import { budgetOf, type Settings } from "./settings.ts";
-import { toolsFor } from "./tools.ts";
+import { inUniform, toolsFor } from "./tools.ts";
 
 export interface DrivingRequest {
   /** Sleeps until a quota resets. */
@@ -121,17 +121,22 @@ async function attempt(session: Session, order: Order, agent: Agent): Promise<Re
   const { settings } = session.context;
   const desk = await session.layDesk(order);
   rmSync(desk.answerFile, { force: true });
-  const prompt = agent.usesFiles ? desk.readPrompt() : promptWithTools(order);
-  const log = logAttempt(session, order.id, prompt);
   let hasSubmitted = false;
   const submit = (text: string): Promise<Submitted> => {
     hasSubmitted = true;
     log(text);
     return handIn(session, order, text, agent.name);
   };
+  const { prompt, tools } = agent.cachesAcrossOrders
+    ? inUniform(session, order, desk, submit)
+    : {
+        prompt: agent.usesFiles ? desk.readPrompt() : promptWithTools(order),
+        tools: toolsFor(session, order, desk, submit),
+      };
+  const log = logAttempt(session, order.id, prompt);
   const job = {
     prompt,
-    tools: toolsFor(session, order, desk, submit),
+    tools,
     deadlineMs: 1000 * settings.orderTimeoutSeconds,
     isDone: () => order.result() !== undefined,
   };

@@ -1,11 +1,13 @@
 import { dirname, resolve } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
-import type { Tool } from "../agents/agent.ts";
-import type { Desk } from "../engine/desk.ts";
+import type { Job, Tool } from "../agents/agent.ts";
+import { type Desk, promptWithTools, schemaBlock } from "../engine/desk.ts";
 import { type Order, type Submitted, WORK } from "../engine/order.ts";
-import { sectionOf } from "../engine/template.ts";
-import { badInput, KnownFailure } from "../records/failure.ts";
+import { fill, sectionOf } from "../engine/template.ts";
+import withTools from "../engine/with-tools.md?raw";
+import { badInput, describeIssues, KnownFailure } from "../records/failure.ts";
+import { blocks } from "../records/markdown.ts";
 import { Symptom } from "../records/receipt.ts";
 import { clip, decodeText } from "../records/text.ts";
 import { isInside, readInside, realPath, writeAtomically } from "../workspace/files.ts";
@@ -13,17 +15,60 @@ import { statsOf } from "../workspace/listing.ts";
 import { claimFor, execAt } from "./orders.ts";
 import type { Session } from "./session.ts";
 import descriptions from "./tools.md?raw";
+import uniformTools from "./uniform-tools.md?raw";
 
 const LINES_AT_ONCE = 1000;
 const CHARACTERS_AT_ONCE = 60_000;
 
+type Submit = (text: string) => Promise<Submitted>;
+
+const READING = ["read", "search", "answer"];
+const PROBING = [...READING, "write", "edit", "run"];
+const ALLOWED: Record<Order["spec"]["access"], string[]> = {
+  read: READING,
+  probe: PROBING,
+  write: [...PROBING, "claim"],
+  change: [...PROBING, "check"],
+};
+
 /** All that a driven model can do, confined to its order's workspace. A reading order can change and run nothing. */
-export function toolsFor(
+export const toolsFor = (session: Session, order: Order, desk: Desk, submit: Submit): Tool[] =>
+  everyTool(session, order, desk, submit).filter(({ name }) => ALLOWED[order.spec.access].includes(name));
+
+/** The prompt and tools of an order, with all that sets its tools apart moved to the end of the prompt. */
+export function inUniform(
   session: Session,
   order: Order,
   desk: Desk,
-  submit: (text: string) => Promise<Submitted>,
-): Tool[] {
+  submit: Submit,
+): Pick<Job, "prompt" | "tools"> {
+  const allowed = ALLOWED[order.spec.access];
+  const names = allowed.join(", ");
+  const tools = everyTool(session, order, desk, submit).map((tool): Tool => {
+    if (!allowed.includes(tool.name))
+      return { ...tool, run: async () => `Error: this order may use only ${names}.` };
+    return tool.name === "answer" ? withOpenInput(tool) : tool;
+  });
+  return {
+    prompt: promptWithTools(
+      order,
+      blocks(withTools, fill(uniformTools, { names, schema: schemaBlock(order) })),
+    ),
+    tools,
+  };
+}
+
+/** An answer of the wrong shape uses up no attempt, just as where the tool declares the schema. */
+const withOpenInput = (tool: Tool): Tool<{ answer: object }> => ({
+  ...tool,
+  input: z.object({ answer: z.looseObject({}) }),
+  async run({ answer }) {
+    const { data, error } = tool.input.safeParse(answer);
+    return error ? clip(`Invalid input. ${describeIssues(error).join("; ")}`, 2000) : tool.run(data);
+  },
+});
+
+function everyTool(session: Session, order: Order, desk: Desk, submit: Submit): Tool[] {
   // One at a time, so that no running command can swap a link in under a write.
   const inTurn = pLimit(1);
   const tool = <Input>(
@@ -98,14 +143,7 @@ export function toolsFor(
     if (submitted.accepted) return "Accepted. Stop now.";
     return `Refused. ${submitted.reasons.join("\n")}\n${submitted.triesLeft ? "Correct it and answer again." : "No attempt is left. Stop now."}`;
   });
-  const { access } = order.spec;
-  return [
-    ...reading,
-    ...(access === "read" ? [] : probing),
-    ...(access === "write" ? [claiming] : []),
-    ...(access === "change" ? [checking] : []),
-    answering,
-  ];
+  return [...reading, ...probing, claiming, checking, answering];
 }
 
 function placeIn({ workspace, projectDir }: Desk, path: string): string {

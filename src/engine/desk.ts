@@ -85,7 +85,7 @@ export class Desk {
       claim: quote([join(this.home, "claim")]),
       check: quote([join(this.home, "check")]),
       answerFile: this.answerFile,
-      schema: fence(JSON.stringify(jsonSchemaOf(order), withoutFarLimits), "json"),
+      schema: schemaBlock(order),
     };
     // Paths differ for every order, so they come after all that a provider could cache.
     return blocks(
@@ -122,6 +122,9 @@ function earlierAttempts(order: Order): string[] {
     ...(lastRefusal ? [fill(refused, { reasons: bullets(lastRefusal) })] : []),
   ];
 }
+
+export const schemaBlock = (order: Order): string =>
+  fence(JSON.stringify(jsonSchemaOf(order), withoutFarLimits), "json");
 
 /** Limits that no real answer comes near are left out of a prompt, where they would be a third of the schema. */
 function withoutFarLimits(keyword: string, value: unknown): unknown {

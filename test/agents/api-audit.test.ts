@@ -19,7 +19,8 @@ function turnsOf(kind) {
         ["claim", { candidate }],
       ),
     ),
-    calls(["answer", answer]),
+    calls(["answer", { answer: {} }], ["check", {}]),
+    calls(["answer", { answer }]),
   ];
 }
 
@@ -27,8 +28,8 @@ test("the API route pauses on a refused key, then completes the example's audit,
   let isKeyValid = false;
   const { url, posts } = await modelApi(({ text }) => {
     if (!isKeyValid) return fails(401, `${KEY} is not a key.`);
-    const { tools, messages } = JSON.parse(text);
-    const kind = tools.some(({ name }) => name === "claim") ? "prove" : "explore";
+    const { messages } = JSON.parse(text);
+    const kind = text.includes("Prove these bugs") ? "prove" : "explore";
     return turnsOf(kind)[messages.filter(({ role }) => role === "assistant").length];
   });
   const dir = copyOfExample();
@@ -43,10 +44,13 @@ test("the API route pauses on a refused key, then completes the example's audit,
   expect([code, json.state], stderr).toEqual([0, "done"]);
   expect(json.bugs.map(({ verdict }) => verdict)).toEqual(["proven", "proven"]);
   expect(json.usage).toMatchObject([
-    { phase: "explore", calls: 1, tokens: 2 * 110 },
-    { phase: "prove", calls: 1, tokens: 4 * 110 },
+    { phase: "explore", calls: 1, tokens: 3 * 110 },
+    { phase: "prove", calls: 1, tokens: 5 * 110 },
   ]);
   expect(posts.at(-1).text).toMatch(/9\| {2}const needsQuotes.*src\/money.js:\d+:.*C2 is saved/);
+  // Orders of all kinds declare the same tools, which come first in what a provider caches.
+  expect(new Set(posts.map(({ text }) => JSON.stringify(JSON.parse(text).tools))).size).toBe(1);
+  expect(posts.at(-1).text).toMatch(/Invalid input. results.*Error: this order may use only read, .*claim\./);
   expect((await proofbook(dir, ["gate"])).code).toBe(0);
 
   const kept = readdirSync(join(dir, "quality"), { recursive: true, withFileTypes: true })

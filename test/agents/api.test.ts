@@ -60,8 +60,8 @@ async function setUp(name, script, { pages = {}, env = {}, model = ROUTES[name].
     tool("answer", z.object({ value: z.int() }), () => "Accepted."),
   ];
   const isDone = () => used.some(([name]) => name === "answer");
-  const work = (deadlineMs = 60_000) =>
-    agent.work({ prompt: "Double 21.", tools, folder: "", deadlineMs, isDone });
+  const work = (deadlineMs = 60_000, prompt = "Double 21.") =>
+    agent.work({ prompt, tools, folder: "", deadlineMs, isDone });
   return { ...api, agent, work, used };
 }
 
@@ -206,13 +206,19 @@ test("a key does not follow a redirect", async () => {
   expect(elsewhere.requests).toEqual([]);
 });
 
-test("Anthropic's cache is marked at the prompt and the end, and reads from it are counted apart", async () => {
+test("Anthropic's cache is marked after the prompt's longest sections and at the end, and reads from it are counted apart", async () => {
   const rewrite = (stream) =>
     stream.replace('"input_tokens":100', '$&,"cache_read_input_tokens":900,"cache_creation_input_tokens":50');
   const { work, posts } = await setUp("anthropic", [double, double, { ...answer, rewrite }]);
-  expect((await work()).usage).toEqual({ input_tokens: 350, output_tokens: 30, cached_tokens: 900 });
-  const marks = JSON.parse(posts[2].text).messages.map(({ content }) => "cache_control" in content.at(-1));
-  expect(marks).toEqual([true, false, false, false, true]);
+  const sections = [1, 90, 80, 2, 70, 99].map((length) => `## Part\n\n${"x".repeat(length)}\n\n`);
+  const { usage } = await work(undefined, sections.join(""));
+  expect(usage).toEqual({ input_tokens: 350, output_tokens: 30, cached_tokens: 900 });
+  const [first, , last] = posts.map(({ text }) => JSON.parse(text).messages);
+  const marksOf = (messages) =>
+    messages.map(({ content }) => content.map((part) => Number("cache_control" in part)).join(""));
+  expect(first[0].content.map(({ text }) => text)).toEqual(sections);
+  expect(marksOf(first)).toEqual(["011011"]);
+  expect(marksOf(last)).toEqual(["011010", "0", "0", "0", "1"]);
 });
 
 test("OpenAI is asked not to store the conversation, and to allow optional fields", async () => {

@@ -8,6 +8,8 @@ export function apiAgent({ model, baseUrl }: { model?: string; baseUrl?: string 
   const route = findRoute(model, baseUrl);
   return {
     name: model ? `api:${model}` : "api",
+    // The others hold a model to each tool's own schema, or refuse an object that has none.
+    cachesAcrossOrders: "provider" in route && ["anthropic", "openai"].includes(route.provider),
 
     async check() {
       if ("problem" in route) return route;

@@ -1,6 +1,7 @@
 import { type ModelMessage, streamText, type ToolSet, type TypedToolCall } from "ai";
 import type { Usage } from "../../records/spending.ts";
 import type { Tool } from "../agent.ts";
+import { markedForCache } from "./cache.ts";
 import type { Route } from "./route.ts";
 import { type Failure, failureOf } from "./setback.ts";
 
@@ -26,7 +27,7 @@ export async function takeTurn(
   const errors: unknown[] = [];
   const stream = streamText({
     model: route.model,
-    messages: markedForCache(messages),
+    messages: route.provider === "anthropic" ? markedForCache(messages) : messages,
     tools: Object.fromEntries(
       tools.map(({ name, description, input }) => [name, { description, inputSchema: input, strict }]),
     ) as ToolSet,
@@ -57,11 +58,3 @@ export async function takeTurn(
   }
   return { text, calls, messages: step.response.messages.filter(({ role }) => role === "assistant"), usage };
 }
-
-/** Anthropic caches up to a mark: the prompt for another attempt, and the last message for the next turn. */
-const markedForCache = (messages: ModelMessage[]): ModelMessage[] =>
-  messages.map((message, at) =>
-    at === 0 || at === messages.length - 1
-      ? { ...message, providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } }
-      : message,
-  );

@@ -22,11 +22,14 @@ export type Known = Pick<Candidate, "fingerprint" | "title" | "location">;
 
 export function briefing(material: Material, ...task: string[]): string {
   const { documents, code, requirements, known, leads, more } = material;
+  const reported = { "Already reported": known?.length ? fence(known.map(describeKnown).join("\n")) : "" };
   const sections = Object.entries({
+    // It is all that the reviewers of an area have in common. A unit's readers have the documents.
+    ...(documents === undefined && reported),
     "What the project promises": documents,
     "The code": code,
     "The requirements": requirements?.length ? fence(requirements.map(describe).join("\n")) : "",
-    "Already reported": known?.length ? fence(known.map(describeKnown).join("\n")) : "",
+    ...reported,
     "Leads from static analysis, which may be wrong": leads && fence(leads),
     ...more,
   });

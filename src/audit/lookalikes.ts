@@ -1,5 +1,5 @@
 import MiniSearch from "minisearch";
-import { groupBy } from "../records/collections.ts";
+import { groupBy, unique } from "../records/collections.ts";
 import { filesOfPatch } from "../records/patch.ts";
 import type { Span } from "../records/survey.ts";
 import type { Claimed } from "./finding.ts";
@@ -10,6 +10,8 @@ const LOOKALIKES_PER_BUG = 6;
 const SAME_PLACE = 3;
 const DIFF_CONTEXT = 3;
 const TELLING_WORDS = 30;
+/** A word that more bugs use tells little, and looking it up would compare each bug with all the others. */
+const MOST_BUGS_PER_WORD = 25;
 
 /** Ordered pairs of a bug with a fix, and another that reads like it or lies in the same lines. */
 export function lookalikePairs(bugs: Claimed[]): [fixer: Claimed, other: Claimed][] {
@@ -21,6 +23,8 @@ export function lookalikePairs(bugs: Claimed[]): [fixer: Claimed, other: Claimed
   const index = new MiniSearch<(typeof texts)[number]>({ fields: ["title", "text"] });
   index.addAll(texts);
   const tokenize: (text: string) => string[] = MiniSearch.getDefault("tokenize");
+  const wordsOf = texts.map(({ title, text }) => unique(tokenize(`${title} ${text}`.toLowerCase())));
+  const uses = groupBy(wordsOf.flat(), (word) => word);
   const places = bugs.map(placesOf);
   const byFile = groupBy(
     places.flatMap((spans, id) => spans.map((span) => ({ ...span, id }))),
@@ -28,15 +32,15 @@ export function lookalikePairs(bugs: Claimed[]): [fixer: Claimed, other: Claimed
   );
 
   const pairs = new Map<string, [Claimed, Claimed]>();
-  for (const { id, title, text } of texts) {
+  for (const [id, words] of wordsOf.entries()) {
     const overlapping = (places[id] ?? []).flatMap(({ path, start, end }) =>
       (byFile.get(path) ?? [])
         .filter((other) => other.start <= end + 1 && start <= other.end + 1)
         .map((other) => other.id),
     );
     const nearby = new Set(overlapping);
-    const words = [...new Set(tokenize(`${title} ${text}`))].slice(0, TELLING_WORDS).join(" ");
-    const similar = index.search(words, {
+    const telling = words.filter((word) => (uses.get(word)?.length ?? 0) <= MOST_BUGS_PER_WORD);
+    const similar = index.search(telling.slice(0, TELLING_WORDS).join(" "), {
       boost: { title: 2 },
       boostDocument: (other) => (nearby.has(other) ? SAME_PLACE : 1),
     });

@@ -85,6 +85,8 @@ export class Engine {
   halted = false;
   private readonly running = new Set<Promise<unknown>>();
   private readonly started = new Map<string, Promise<unknown>>();
+  /** Every area asks the same ledgers again. */
+  private readonly ledgers = new Map<string, Map<number, unknown>>();
   private readonly round: string;
   private readonly store: Store;
 
@@ -162,9 +164,10 @@ export class Engine {
    */
   ledger<T>(name: string, schema: z.ZodType<T>, next: (entries: T[]) => T | undefined): T[] {
     const log = this.store.log(`ledgers/${name}`, schema);
+    const known = cached(this.ledgers, name, () => new Map()) as Map<number, T>;
     for (;;) {
       const { end } = log;
-      const entries = log.all();
+      const entries = log.all(known);
       const entry = next(entries);
       if (entry === undefined) return entries;
       log.appendAfter(end, entry);

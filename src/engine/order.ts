@@ -53,6 +53,8 @@ export interface OrderSpec<A, R> {
 
 export type OrderResult<R> = { value: R; dropped: string[] } | { failure: string };
 
+type Accepted<R> = { value: R; dropped: string[]; stored: Answer };
+
 export type Submitted =
   | { accepted: true; dropped: string[]; already?: true }
   | { accepted: false; reasons: string[]; triesLeft: number };
@@ -100,6 +102,7 @@ export class Order<A = unknown, R = unknown> {
   private readonly answers: Log<Answer>;
   private readonly refusalLog: Log<z.infer<typeof Refusal>>;
   private readonly claimLog: Log<z.infer<typeof HeldClaim>>;
+  private standing?: Accepted<R>;
 
   constructor(
     readonly spec: OrderSpec<A, R>,
@@ -118,7 +121,13 @@ export class Order<A = unknown, R = unknown> {
   }
 
   /** The accepted answer, if it still passes the checker on this snapshot. */
-  accepted(): (Checked<R> & { stored: Answer }) | undefined {
+  accepted(): Accepted<R> | undefined {
+    // One that passes is never replaced, so it is checked once.
+    this.standing ??= this.checkStored();
+    return this.standing;
+  }
+
+  private checkStored(): Accepted<R> | undefined {
     const stored = this.answers.at(this.answers.end);
     const { sample } = this.scope;
     if (!stored || (sample && stored.sample !== sample)) return undefined;
@@ -132,12 +141,14 @@ export class Order<A = unknown, R = unknown> {
   /** Undefined while the order is open. */
   result(): OrderResult<R> | undefined {
     const accepted = this.accepted();
-    if (accepted && "value" in accepted) return { value: accepted.value, dropped: accepted.dropped };
-    const ending = this.refusalLog.all().find(({ round, final }) => final && round === this.scope.round);
+    if (accepted) return { value: accepted.value, dropped: accepted.dropped };
+    const refusals = this.refusalLog.all().filter(({ round }) => round === this.scope.round);
+    const ending = refusals.find(({ final }) => final);
     if (ending) return { failure: ending.reasons.join(" ") };
-    const refusals = this.refusals();
     if (refusals.length < MAX_TRIES) return undefined;
-    return { failure: `${MAX_TRIES} answers were refused, the last because: ${refusals.at(-1)?.join(" ")}` };
+    return {
+      failure: `${MAX_TRIES} answers were refused, the last because: ${refusals.at(-1)?.reasons.join(" ")}`,
+    };
   }
 
   /** The reasons given for each refused answer of this round. */

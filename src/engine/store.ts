@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { cached } from "../records/collections.ts";
 import { badInput, fromNewerVersion } from "../records/failure.ts";
 import { placeInside } from "../workspace/files.ts";
 
@@ -86,9 +87,10 @@ export class Log<T> {
     return this.store.read(`${this.name}/${number}`, this.schema);
   }
 
-  all(): T[] {
+  /** Records never change, so those in `known` are not read again. */
+  all(known = new Map<number, T | undefined>()): T[] {
     return this.numbers()
-      .map((number) => this.at(number))
+      .map((number) => cached(known, number, () => this.at(number)))
       .filter((record) => record !== undefined);
   }
 

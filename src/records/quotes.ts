@@ -30,6 +30,23 @@ function flatten(text: string): Flattened {
   return { lines, starts, flat };
 }
 
+/** The offsets at which a line starts and ends, if the text has that many. */
+export function lineAt(text: string, line: number): { start: number; end: number } | undefined {
+  for (let [row, start] = [1, 0]; ; row++) {
+    const end = text.indexOf("\n", start);
+    if (row === line) return { start, end: end < 0 ? text.length : end };
+    if (end < 0) return undefined;
+    start = end + 1;
+  }
+}
+
+/** Where a quotation starts, if its words are copied exactly and start on its line. Most are, and need no search. */
+export function exactStart(text: string, { line, quote }: Omit<Quotation, "path">): number | undefined {
+  const { start = 0, end = 0 } = lineAt(text, line) ?? {};
+  const at = text.indexOf(quote.trim(), start);
+  return at >= 0 && at < end ? at : undefined;
+}
+
 /**
  * Finds a quotation in its file, whatever the spacing and line breaks, and returns it with its true line.
  * `mayHaveMoved` is for one that was checked on an earlier snapshot.
@@ -44,6 +61,9 @@ export function locate(
   const quote = squeeze(quotation.quote);
   if (quote.length < SHORTEST_QUOTE)
     return { problem: `the quote from ${path} is too short to identify a place` };
+
+  const exact = { path, line, quote: quotation.quote.trim() };
+  if (exactStart(text, exact) !== undefined) return exact;
 
   if (flattened.size > FILES_KEPT) flattened.clear();
   const { lines, starts, flat } = cached(flattened, text, () => flatten(text));
@@ -63,5 +83,5 @@ export function locate(
   }
   if (!mayHaveMoved && Math.abs(nearest - line) > SLACK)
     return { problem: `the quote is at line ${nearest} of ${path}, not at line ${line}` };
-  return { path, line: nearest, quote: quotation.quote.trim() };
+  return { ...exact, line: nearest };
 }

@@ -1,6 +1,7 @@
 import type { Quotation } from "../../records/bug.ts";
 import { cached } from "../../records/collections.ts";
 import { sha256 } from "../../records/hash.ts";
+import { exactStart, lineAt } from "../../records/quotes.ts";
 import type { Citation } from "../../records/requirement.ts";
 import { decodeText, oneLine } from "../../records/text.ts";
 import { docComments } from "../../survey/documents/doc-comments.ts";
@@ -18,18 +19,16 @@ export interface Range {
 
 /** The offsets of a quotation's words, if they do start on its line. */
 export function rangeOf(text: string, { line, quote }: Quotation): Range | undefined {
-  const lines = text.split("\n", line);
-  const [first = "", ...words] = quote.trim().split(/\s+/);
-  const onLine = lines[line - 1];
-  if (onLine === undefined || !first) return undefined;
-  const lineStart = lines.join("\n").length - onLine.length;
-  const escaped = [first, ...words].map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const exact = quote.trim();
+  const onLine = lineAt(text, line);
+  if (!onLine || !exact) return undefined;
+  const start = exactStart(text, { line, quote });
+  if (start !== undefined) return { start, end: start + exact.length };
+  const escaped = exact.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const pattern = new RegExp(escaped.join("\\s+"), "g");
-  pattern.lastIndex = lineStart;
+  pattern.lastIndex = onLine.start;
   const match = pattern.exec(text);
-  return match && match.index < lineStart + onLine.length
-    ? { start: match.index, end: pattern.lastIndex }
-    : undefined;
+  return match && match.index < onLine.end ? { start: match.index, end: pattern.lastIndex } : undefined;
 }
 
 /** From the quotation's line to the next blank one, ten lines at most; but always to the end of the quoted words. */

@@ -1,18 +1,25 @@
 import { z } from "zod";
-import { unique, uniqueBy } from "../../records/collections.ts";
+import { uniqueBy } from "../../records/collections.ts";
 import type { Draft, Requirement } from "../../records/requirement.ts";
 import type { Audit } from "../context.ts";
 import type { Area } from "../study.ts";
 
 /** Numbers things in the order in which they first arrive, so that one keeps its number from run to run. */
 function numbers({ engine }: Audit, ledger: string, names: string[]): number[] {
-  const entries = engine.ledger(ledger, z.array(z.string()), (decided) => {
-    const known = new Set(decided.flat());
-    const fresh = unique(names).filter((name) => !known.has(name));
+  const wanted = new Set(names);
+  const found = new Map<string, number>();
+  engine.ledger(ledger, z.array(z.string()), (decided) => {
+    let number = 0;
+    for (const entry of decided) {
+      for (const name of entry) {
+        number++;
+        if (wanted.has(name)) found.set(name, number);
+      }
+    }
+    const fresh = [...wanted].filter((name) => !found.has(name));
     return fresh.length ? fresh : undefined;
   });
-  const byName = new Map(entries.flat().map((name, at) => [name, at + 1]));
-  return names.map((name) => byName.get(name) as number);
+  return names.map((name) => found.get(name) as number);
 }
 
 export function numberRequirements(audit: Audit, drafts: Draft[]): Requirement[] {

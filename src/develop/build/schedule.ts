@@ -44,9 +44,8 @@ export function schedule(tasks: Task[], isSequential: boolean): Slot[] {
     const direct = slots.filter(
       (earlier) => isSequential || task.dependsOn.includes(earlier.task.name) || overlap(task, earlier.task),
     );
-    const after = tasks.filter((other) =>
-      direct.some((slot) => slot.task === other || slot.after.includes(other)),
-    );
+    const awaited = new Set(direct.flatMap((slot) => [slot.task, ...slot.after]));
+    const after = tasks.filter((other) => awaited.has(other));
     slots.push({ task, after, wave: 1 + Math.max(0, ...direct.map(({ wave }) => wave)) });
   }
   return slots;

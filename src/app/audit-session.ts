@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import type { Audit } from "../audit/context.ts";
-import { auditPipeline } from "../audit/pipeline.ts";
 import { rewriteReport } from "../audit/results/edits.ts";
 import { readRecord } from "../audit/results/folder.ts";
 import { type Pass, runPass } from "../engine/engine.ts";
@@ -18,7 +17,6 @@ import { restoreSnapshot } from "../workspace/restore.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { auditEnding } from "./audit-ending.ts";
 import { type Context, openLab, requireOwnStore } from "./context.ts";
-import { keepReportCurrent } from "./report.ts";
 import { type Ending, type PassOptions, Session } from "./session.ts";
 import type { Overrides } from "./settings.ts";
 
@@ -79,8 +77,9 @@ export class AuditSession extends Session<AuditResult> {
   }
 
   async pass(options: PassOptions): Promise<Pass<AuditResult>> {
-    const pass = await this.passOf(auditPipeline, options);
-    if (pass.result) await keepReportCurrent(this.context);
+    // `exec` is called most of all, and needs neither.
+    const pass = await this.passOf((await import("../audit/pipeline.ts")).auditPipeline, options);
+    if (pass.result) await (await import("./report.ts")).keepReportCurrent(this.context);
     return pass;
   }
 

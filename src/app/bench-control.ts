@@ -1,4 +1,4 @@
-import { type ControlResult, controlPipeline } from "../bench/control.ts";
+import type { ControlResult } from "../bench/control.ts";
 import { type Pass, retry } from "../engine/engine.ts";
 import type { Log } from "../engine/store.ts";
 import type { Lab } from "../proof/lab.ts";
@@ -32,8 +32,8 @@ export class ControlSession extends Session<ControlResult> {
     this.run = audit.run;
   }
 
-  pass(options: PassOptions): Promise<Pass<ControlResult>> {
-    return this.audit.passOf(controlPipeline, options);
+  async pass(options: PassOptions): Promise<Pass<ControlResult>> {
+    return this.audit.passOf((await import("../bench/control.ts")).controlPipeline, options);
   }
 
   labFor(): Promise<Lab> {

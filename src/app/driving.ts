@@ -13,7 +13,7 @@ import { type Budget, formatAmount, type Usage } from "../records/spending.ts";
 import { decodeText } from "../records/text.ts";
 import { readInside } from "../workspace/files.ts";
 import { logAttempt, withoutKeys } from "./logs.ts";
-import { ANSWER_LIMIT, clearDesk, handIn } from "./orders.ts";
+import { ANSWER_LIMIT, handIn } from "./orders.ts";
 import ping from "./ping.md?raw";
 import { rosterOf } from "./roster.ts";
 import type { Session } from "./session.ts";
@@ -147,7 +147,7 @@ async function attempt(session: Session, order: Order, agent: Agent): Promise<Re
   const usage = reply.usage && priced(reply.usage, settings);
   const written = readInside(desk.home, desk.answerFile, ANSWER_LIMIT);
   if ("text" in reply && !hasSubmitted) await submit(written ? decodeText(written) : reply.text);
-  if (order.accepted()) clearDesk(desk, order);
+  if (order.accepted()) session.clearDesk(order);
   if ("text" in reply) return { ...reply, usage };
   log(`(${reply.setback.cause}) ${reply.setback.message}`);
   return { setback: { ...reply.setback, message: withoutKeys(reply.setback.message) }, usage };

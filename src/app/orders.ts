@@ -44,7 +44,7 @@ export async function submit(session: Session, id: string, text: string): Promis
   const desk = session.deskOf(id);
   if (!order.accepted()) logAttempt(session, id, desk.isLaid ? desk.readPrompt() : order.spec.prompt())(text);
   const submitted = await handIn(session, order, text, "manual");
-  if (order.accepted()) clearDesk(desk, order);
+  if (order.accepted()) session.clearDesk(order);
   else await session.layDesk(order);
   return { ...submitted, ...(await standing(session)) };
 }
@@ -64,11 +64,6 @@ export async function handIn(
 async function workOn(session: Session, order: Order): ReturnType<typeof captureChanges> {
   const { workspace } = await session.layDesk(order);
   return captureChanges(await session.labFor(order), workspace, "failure");
-}
-
-/** A workspace stays if it holds the only copy of some work. */
-export function clearDesk(desk: Desk, order: Order): void {
-  if (order.spec.access !== "change" || order.accepted()?.stored.claims[WORK]) desk.clear();
 }
 
 interface ClaimOptions {

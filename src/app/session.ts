@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { Desk, type Launcher } from "../engine/desk.ts";
 import type { EngineOptions, Pass } from "../engine/engine.ts";
 import type { PhaseUsage } from "../engine/meter.ts";
-import type { Order } from "../engine/order.ts";
+import { type Order, WORK } from "../engine/order.ts";
 import type { Store } from "../engine/store.ts";
 import type { Lab } from "../proof/lab.ts";
 import { PersonalSettings } from "../records/settings.ts";
@@ -94,13 +94,31 @@ export abstract class Session<Result = unknown> {
 
   async layDesk(order: Order): Promise<Desk> {
     const desk = this.deskOf(order.id);
-    await desk.lay(order, this.launcher(), (workspace) => this.reset(order, workspace));
+    await desk.lay(order, this.launcher(), (workspace) => {
+      workspace.adopt(this.spares);
+      return this.reset(order, workspace);
+    });
     return desk;
+  }
+
+  /** Frees the workspace of an answered order. The answer stays, so that submitting it again is harmless. */
+  clearDesk(order: Order): void {
+    // A workspace stays if it holds the only copy of some work.
+    if (order.spec.access !== "change" || order.accepted()?.stored.claims[WORK])
+      this.deskOf(order.id).workspace.retire(this.spares);
+  }
+
+  dropSpares(): void {
+    rmSync(this.spares, { recursive: true, force: true });
   }
 
   async reset(order: Order, workspace: Workspace): Promise<void> {
     const { confined, base } = await this.labFor(order);
     await confined.checkOut(workspace, base);
+  }
+
+  private get spares(): string {
+    return join(this.places.home, "spares");
   }
 
   private get settingsFile(): string {

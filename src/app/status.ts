@@ -77,6 +77,7 @@ export function standing<R>(session: Session<R>): Promise<Standing<R>> {
       openOrders: pass.open.length,
       decisions: openDecisions(pass),
     };
+    if (ending) session.dropSpares();
     for (const decision of pass.decisions) decision.markShown();
     const usage = new Meter(session.store, session.id).byPhase();
     session.writeProgress?.(pass, status.next, usage);

@@ -28,6 +28,7 @@ const symptomOption = (): Option =>
 /** A command's code is loaded only when it runs, which keeps help and the quick commands quick. */
 function lazily<A extends unknown[]>(load: () => Promise<(...args: A) => Promise<Response>>) {
   return async function (this: Command, ...args: unknown[]): Promise<void> {
+    await import("./zod-config.ts");
     const handler = await load();
     const flags = this.opts<CommonFlags>();
     const response = await handler(...(args as A)).catch(async (error) => {

@@ -68,11 +68,6 @@ export class Desk {
     });
   }
 
-  /** Frees the workspace of an answered order. The answer stays, so that submitting it again is harmless. */
-  clear(): void {
-    this.workspace.remove();
-  }
-
   readPrompt(): string {
     return readFileSync(this.promptFile, "utf8");
   }

@@ -6,7 +6,7 @@ import type { Session } from "../app/session.ts";
 import type { Overrides } from "../app/settings.ts";
 import { toolsFor } from "../app/tools.ts";
 import { jsonSchemaOf, promptWithTools } from "../engine/desk.ts";
-import { WORK } from "../engine/order.ts";
+import { type Order, WORK } from "../engine/order.ts";
 import { fill } from "../engine/template.ts";
 import { cached } from "../records/collections.ts";
 import { badInput } from "../records/failure.ts";
@@ -36,6 +36,16 @@ export function addOrderTools(add: AddTool, overrides: Overrides): void {
       work(await openSession(dir, overrides, { holding: order })),
     );
 
+  // A model reads and edits dozens of times for each order, and finding one takes a replay.
+  const atWork = new Map<string, Order>();
+  const orderAtWork = async (session: Session, id: string): Promise<Order> => {
+    for (const [home, order] of atWork) if (order.result()) atWork.delete(home);
+    const { home } = session.deskOf(id);
+    const order = atWork.get(home) ?? (await findOrder(session, id, { mustBeOpen: true }));
+    atWork.set(home, order);
+    return order;
+  };
+
   add("order", { order: OrderId }, (input) =>
     inTurn(input, async (session) => {
       const order = await findOrder(session, input.order, { mustBeOpen: true });
@@ -50,7 +60,7 @@ export function addOrderTools(add: AddTool, overrides: Overrides): void {
   for (const [name, shape] of Object.entries(FILE_TOOLS)) {
     add(name, { order: OrderId, ...shape }, (input) =>
       inTurn(input, async (session) => {
-        const order = await findOrder(session, input.order, { mustBeOpen: true });
+        const order = await orderAtWork(session, input.order);
         const tools = toolsFor(session, order, await session.layDesk(order), (text) =>
           handIn(session, order, text, "manual"),
         );

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   constants,
   copyFileSync,
@@ -148,10 +149,20 @@ export class Workspace {
     return (await this.git.ask(["ls-files", "--modified", "--others", ...EXCLUDE_OPTIONS])) !== "";
   }
 
-  remove(): void {
+  /** Gives it up. Its files go among the spares, since resetting them is far cheaper than deleting and writing all. */
+  retire(spares: string): void {
+    if (!existsSync(this.home)) return;
     // First, so that what a kill leaves of it is never taken for a workspace in which files were deleted.
-    mkdirSync(this.unreadyMark, { recursive: true });
-    for (const path of [this.folder, this.home]) rmSync(path, { recursive: true, force: true });
+    for (const path of [this.unreadyMark, spares]) mkdirSync(path, { recursive: true });
+    rmSync(this.cache, { recursive: true, force: true });
+    tryMove(this.home, join(spares, randomUUID()));
+  }
+
+  /** Takes over a spare's files, if it has none of its own. It is not ready until it is checked out. */
+  adopt(spares: string): void {
+    if (existsSync(this.home) || !existsSync(spares)) return;
+    mkdirSync(dirname(this.home), { recursive: true });
+    readdirSync(spares).some((name) => tryMove(join(spares, name), this.home));
   }
 
   private head(): string | undefined {
@@ -169,5 +180,16 @@ export class Workspace {
     if (!statsOf(ancestor)?.isDirectory()) return undefined;
     mkdirSync(dirname(target), { recursive: true });
     return target;
+  }
+}
+
+/** False if another process was quicker. */
+function tryMove(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return false;
+    throw error;
   }
 }

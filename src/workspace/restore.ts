@@ -2,7 +2,7 @@ import type { Snapshot } from "../records/audit.ts";
 import { importEntries, resolveCommit } from "./commits.ts";
 import { filtersOf, withLfsContent } from "./filters.ts";
 import { applyPatch } from "./patches.ts";
-import type { Change, Snapshots, Tree } from "./snapshots.ts";
+import { type Change, exists, type Snapshots, type Tree } from "./snapshots.ts";
 
 /** What it takes to make a tree again in another clone: its commit, and a patch of the work on top of that. */
 export async function describeSnapshot(
@@ -14,7 +14,14 @@ export async function describeSnapshot(
   const committed = await snapshots.withEntries(undefined, await importEntries(snapshots, commit));
   // The patch gets committed, so it must not hold what a filter keeps out of git: large files, or secrets in the clear.
   const filtered = (await filteredChanges(snapshots, committed, tree)).map(({ before }) => before);
-  const uncommitted = await snapshots.diff(committed, await snapshots.withEntries(tree, filtered), "");
+  const worked = await snapshots.withEntries(tree, filtered);
+  // A sparse checkout may lack nearly all of a large repository.
+  const absent = (await snapshots.changes(committed, worked))
+    .map(({ after }) => after)
+    .filter((entry) => !exists(entry));
+  const present = await snapshots.withEntries(committed, absent);
+  const uncommitted =
+    (await snapshots.deletions(committed, present)) + (await snapshots.diff(present, worked, ""));
   return { snapshot: { tree, commit }, uncommitted };
 }
 

@@ -170,9 +170,20 @@ export class Snapshots {
     const patch = await write(3);
     if (isUtf8(patch)) return patch.toString();
     // Records are JSON, which other encodings would not survive as text. Less context often avoids them.
-    const asBinary = `core.attributesFile=${join(this.gitDir, "info", "all-binary")}`;
-    const forms = [patch, await write(1), await write(3, asBinary)].map(splitByFile);
+    const forms = [patch, await write(1), await write(3, this.asBinary)].map(splitByFile);
     return forms[0]?.map((_, at) => forms.map((form) => form[at] as Buffer).find(isUtf8)).join("") ?? "";
+  }
+
+  /** A patch that only deletes, and names each file by its hash instead of repeating it. */
+  async deletions(from: Tree, to: Tree): Promise<string> {
+    if (from === to) return "";
+    return (
+      await this.git.bytes(["-c", this.asBinary, "diff-tree", "-r", "-p", "--full-index", from, to])
+    ).toString();
+  }
+
+  private get asBinary(): string {
+    return `core.attributesFile=${join(this.gitDir, "info", "all-binary")}`;
   }
 
   /** The files of a tree that hold any of the given strings, by string. */

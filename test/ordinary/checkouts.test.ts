@@ -1,4 +1,4 @@
-import { chownSync, writeFileSync } from "node:fs";
+import { chownSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createBranch, requireFreeBranch } from "../../src/workspace/branches.ts";
@@ -64,6 +64,23 @@ test("one subproject's results do not outdate another's, committed or not", asyn
     snapshot: { tree: before.snapshot.tree },
     uncommitted: "",
   });
+});
+
+test("a sparse checkout's patch does not repeat the files outside it, and a full clone rebuilds it", async () => {
+  const dir = makeProject({
+    "a/a.js": "",
+    "a/was-a-file": "Gone\n",
+    "b/far é.js": "Far away\n",
+    "b/empty": "",
+  });
+  symlinkSync("empty", join(dir, "b/link"));
+  commit(dir, "Add a link");
+  git(dir, "sparse-checkout", "set", "a");
+  write(dir, { "a/was-a-file": null });
+  write(dir, { "a/was-a-file/inside": "New\n" });
+  const { snapshot, uncommitted } = await described(dir);
+  expect(uncommitted).not.toMatch(/Far away|GIT binary patch/);
+  expect(await restoreSnapshot(await snapshotsOf(cloneOf(dir)), snapshot, uncommitted)).toBe(true);
 });
 
 test("only a file whose changed lines are not UTF-8 gets a binary patch", async () => {

@@ -4,7 +4,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 /** Text as editors save it: a byte order mark is honoured and dropped, and lines end in LF. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes).replaceAll("\r\n", "\n");
 
-const CONTROL = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const CONTROL = /[\p{Cc}\u202a-\u202e\u2066-\u2069](?<![\n\t])/gu;
 
 /** Text from a repository or a model, with nothing left in it that a terminal would act on. */
 export const printable = (text: string): string => stripVTControlCharacters(text).replace(CONTROL, "");

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { cached } from "../records/collections.ts";
+import { cached, groupBy } from "../records/collections.ts";
 import { decodeText } from "../records/text.ts";
-import { isUnder, readInside } from "../workspace/files.ts";
+import { readInside } from "../workspace/files.ts";
 
 /** A repository's files as one tree has them. Paths start at the repository's root. */
 export class Files {
   private readonly known: Set<string>;
   private readonly texts = new Map<string, string | undefined>();
+  private readonly children = new Map<string, Map<string, string[]>>();
   private readonly packages = new Map<string, Package>();
 
   constructor(
@@ -31,6 +32,17 @@ export class Files {
     });
   }
 
+  /** Each folder is picked out of its parent, so that a monorepo's packages don't each go through every path. */
+  under(dir: string): readonly string[] {
+    if (!dir) return this.paths;
+    const parent = dir.slice(0, Math.max(0, dir.lastIndexOf("/")));
+    const skip = parent ? parent.length + 1 : 0;
+    const children = cached(this.children, parent, () =>
+      groupBy(this.under(parent), (path) => path.slice(0, `${path}/`.indexOf("/", skip))),
+    );
+    return children.get(dir) ?? [];
+  }
+
   packageAt(dir: string): Package {
     return cached(this.packages, dir, () => new Package(this, dir));
   }
@@ -48,9 +60,7 @@ export class Package {
 
   get files(): string[] {
     const skip = this.dir ? this.dir.length + 1 : 0;
-    this.listed ??= this.repository.paths
-      .filter((path) => isUnder(this.dir, path))
-      .map((path) => path.slice(skip));
+    this.listed ??= this.repository.under(this.dir).map((path) => path.slice(skip));
     return this.listed;
   }
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy, unique } from "../records/collections.ts";
+import { cached, groupBy, unique } from "../records/collections.ts";
 
 /** A file as an import names it: no extension, and a folder's index file as the folder. */
 const moduleName = (path: string): string =>
@@ -26,12 +26,16 @@ export function importResolver(paths: readonly string[]): (from: string, importe
       []
     );
   };
+  const resolved = new Map<string, string[]>();
   const named = (from: string, names: string[]): string[] => {
-    const found = names.map((name) => bySuffix.get(name)).find(Boolean) ?? [];
-    const matches = found
-      .map(({ path }) => path)
-      .filter((path) => !path.endsWith(".go") || from.endsWith(".go"));
-    return matches.length <= 2 || from.endsWith(".go") ? matches : [];
+    const name = names.find((candidate) => bySuffix.has(candidate)) ?? "";
+    const isGo = from.endsWith(".go");
+    return cached(resolved, `${isGo} ${name}`, () => {
+      const matches = (bySuffix.get(name) ?? [])
+        .map(({ path }) => path)
+        .filter((path) => isGo || !path.endsWith(".go"));
+      return isGo || matches.length <= 2 ? matches : [];
+    });
   };
 
   const resolve = (from: string, name: string): string[] => {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { groupBy, sum, unique } from "../records/collections.ts";
 import { sha256 } from "../records/hash.ts";
 import type { Span, Unit } from "../records/survey.ts";
+import { ancestorsOf } from "../runners/package.ts";
 import type { Definition } from "./outline.ts";
 
 export interface SourceFile {
@@ -15,6 +16,7 @@ export interface SourceFile {
 /** About what one reading can exhaust while probing. */
 export const UNIT_LINES = 500;
 const AREA_LINES = 1500;
+const MOST_NAMESAKES = 12;
 
 /** A file, or one stretch of a long file. `name` outlasts edits; the line numbers don't. */
 interface Piece extends Span {
@@ -36,7 +38,7 @@ export function buildUnits(sources: SourceFile[], tests: SourceFile[]): Unit[] {
     return (path) => (edges.get(path) ?? []).map((edge) => edge.path);
   };
   const [importersOf, importingTests] = [importersIn(sources), importersIn(tests)];
-  const namesakeTests = groupBy(tests, ({ path }) => stemOf(path));
+  const namesakeTests = namesakeFinder(tests);
 
   return divide(sources.flatMap(piecesOf), UNIT_LINES).map((pieces) => {
     const spans = [...groupBy(pieces, ({ path }) => path)].map(([path, parts]) => ({
@@ -58,10 +60,7 @@ export function buildUnits(sources: SourceFile[], tests: SourceFile[]): Unit[] {
       symbols: unique(symbols.map(({ name }) => name)),
       imports: others(files.flatMap((path) => byPath.get(path)?.imports ?? [])),
       importers: others(files.flatMap(importersOf)),
-      tests: unique([
-        ...files.flatMap((path) => namesakeTests.get(stemOf(path)) ?? []).map(({ path }) => path),
-        ...files.flatMap(importingTests),
-      ]),
+      tests: unique([...files.flatMap(namesakeTests), ...files.flatMap(importingTests)]),
     };
   });
 }
@@ -81,6 +80,21 @@ const stemOf = (path: string): string =>
     .replace(/\..*/, "")
     .replace(/^test[_-]|[_-]?(tests?|spec)$/i, "")
     .toLowerCase();
+
+/** The tests named after a file. Where many have the name, as `index` in a monorepo, only the nearest count. */
+function namesakeFinder(tests: SourceFile[]): (path: string) => string[] {
+  const placesOf = (path: string): string[] => ancestorsOf(path).map((folder) => `${folder}/${stemOf(path)}`);
+  const byPlace = groupBy(
+    tests.flatMap(({ path }) => placesOf(path).map((place) => ({ path, place }))),
+    ({ place }) => place,
+  );
+  return (path) => {
+    const widest = placesOf(path)
+      .map((place) => byPlace.get(place) ?? [])
+      .findLast(({ length }) => length <= MOST_NAMESAKES);
+    return widest?.map((test) => test.path) ?? [];
+  };
+}
 
 function piecesOf({ path, lines, symbols }: SourceFile): Piece[] {
   if (lines <= 1.5 * UNIT_LINES) return [{ name: path, path, start: 1, end: lines }];

@@ -156,6 +156,13 @@ test("a small edit seldom regroups any unit", () => {
   expect(Math.max(...regrouped)).toBeLessThanOrEqual(4);
 });
 
+test("in a monorepo, a unit is given its own package's tests and not every namesake", () => {
+  const filesAt = (name) =>
+    Array.from({ length: 30 }, (_, at) => ({ path: `p${at}/${name}`, lines: 400, symbols: [], imports: [] }));
+  const units = buildUnits(filesAt("src/index.js"), filesAt("test/index.test.js"));
+  expect(units.map(({ tests }) => tests)).toEqual(filesAt("test/index.test.js").map(({ path }) => [path]));
+});
+
 test("a remembered survey shows every edit, and outlasts damage to what it remembers", async () => {
   const dir = makeProject({
     "README.md": "# One\n",

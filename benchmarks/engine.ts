@@ -13,7 +13,7 @@ import { simulate } from "./engine/simulate.ts";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    "delay-ms": { type: "string", default: "3000" },
+    "delay-ms": { type: "string", default: "4000" },
     // A real run's folder under quality/logs, whose prompts are measured too.
     logs: { type: "string", multiple: true, default: [] },
     "cost-of": { type: "string" },

@@ -91,12 +91,12 @@ export function workFor({ spec }: Order, dir: string, size: Size): Work {
   }
 }
 
-/** One report in three cites no promise, and so is challenged. */
-const report = ({ name, code, promise, file, place }: Part): object => ({
+/** A file's first report, and each third after it, cites no promise, and so is challenged. */
+const report = ({ name, code, promise, place }: Part): object => ({
   title: `${name} ${words(`${name} title`, 10)}`,
   severity: "MEDIUM",
   location: code,
-  intent: (file + place) % 3 ? promise : null,
+  intent: place % 3 ? promise : null,
   expected: words(`${name} expected`, 20),
   actual: words(`${name} actual`, 30),
   reproduction: words(`${name} reproduction`, 15),

@@ -9,6 +9,8 @@ import { makeProject, startAudit } from "./project.ts";
 import { simulate } from "./simulate.ts";
 
 const JOBS = 8;
+/** One that the mock lists. */
+const MODEL = "anthropic/claude-3-5-sonnet-20241022";
 
 export const OVERLAP_COLUMNS = [
   "Files",
@@ -46,7 +48,7 @@ export async function overlap(scratch: string, size: Size, delayMs: number): Pro
   });
 
   const start = performance.now();
-  const session = await startAudit(dir, { agent: "api", model: "anthropic/mock", jobs: JOBS });
+  const session = await startAudit(dir, { agent: "api", model: MODEL, jobs: JOBS });
   const driving = await driveAudit(session, {});
   const drive = (order: Order): Promise<boolean> => {
     issued.set(order.spec.prompt(), order);

@@ -37,7 +37,9 @@ const bare = environment({
 
 function expectProof(programs: string[]) {
   const dir = makeLibrary();
-  const [test, fix] = makePatches(dir, honestTest, honestFix);
+  // Later versions of Node take this name for a pattern.
+  const added = { "test/[id].test.js": honestTest["test/new.test.js"] };
+  const [test, fix] = makePatches(dir, added, honestFix);
   const env = environment({ PATH: [...programs, process.env.PATH].join(delimiter) });
   const receipt = JSON.parse(shell(`proofbook prove --test '${test}' --fix '${fix}' --json`, dir, env));
   expect(receipt).toMatchObject({ verdict: "proven", tests: [{ name: "last item" }] });

@@ -1,5 +1,5 @@
 import { XMLParser } from "fast-xml-parser";
-import { requireFewResults } from "./excess.ts";
+import { Excess, requireFewResults } from "./excess.ts";
 
 /** One `<testcase>`. What kind of failure it is, each runner decides for itself. */
 export interface JunitCase {
@@ -31,6 +31,9 @@ interface Element {
 /** `{ tag: children, ":@": attributes }` or `{ "#text": text }`. */
 type OrderedNode = Record<string, unknown>;
 
+/** The parser takes some 30 bytes of memory for each character of it. */
+const MARKUP_LIMIT = 16 * 2 ** 20;
+
 const parser = new XMLParser({
   preserveOrder: true,
   ignoreAttributes: false,
@@ -49,6 +52,8 @@ const NOT_RUN = /^(notrun|disabled|skipped|suppressed)$/;
 /** The cases of a report, in order. Undefined if it is torn or no JUnit XML, which is not the same as empty. */
 export function parseJunit(xml: string): JunitCase[] | undefined {
   requireFewResults(xml, /<testcase\b/g);
+  if (xml.replace(/<!\[CDATA\[.*?(\]\]>|$)/gs, "").length > MARKUP_LIMIT)
+    throw new Excess(`A JUnit report may be ${MARKUP_LIMIT >> 20} MB outside CDATA, and this is larger.`);
   try {
     const roots = elementsOf(parser.parse(xml.trimStart(), true)).filter(({ tag }) =>
       /^testsuites?$/.test(tag),

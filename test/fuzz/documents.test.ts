@@ -1,3 +1,4 @@
+import { expect, test } from "vitest";
 import { Language, Parser } from "web-tree-sitter";
 import { excerptAt, rangeOf } from "../../src/audit/intent/citations.ts";
 import { oldClaim, removedBy } from "../../src/audit/playbook/old-patches.ts";
@@ -45,6 +46,14 @@ fuzz(
   words("word ¦\\¦*¦[¦\f¦\u2028"),
 );
 
+test("a quote of any length is found", () => {
+  const quote = "word ".repeat(20_000).trim();
+  expect(rangeOf(`A ${quote}.`, { path: "a", line: 1, quote: quote.replace(" ", "\n") })).toEqual({
+    start: 2,
+    end: 2 + quote.length,
+  });
+});
+
 fuzz(
   "a document",
   (text) => ["a.md", "a.rst", "a.pdf"].map((path) => [passagesOf(path, text), markersOf(path, text)]),
@@ -88,17 +97,22 @@ fuzz(
   JAVASCRIPT,
   [["/*", "/*é"]],
 );
+test("a block that is too long is listed, and not run", () => {
+  const statements = fencedStatements(`~~~js\n${"f(); // => 1\n".repeat(1000)}`, () => undefined);
+  expect(statements).toMatchObject([{ line: 2, sketch: "its block is over 10000 characters" }]);
+});
 fuzz(
   "examples in doc comments",
   (text) => commentSessions("a.js", text, () => undefined),
   words("/**¦*/¦\n * ¦@example¦@example\n¦<caption>¦```js\n¦export ¦a."),
+  [["/**\n", "@example\n"]],
 );
 fuzz("an example's result", (text) => likeness(text, `${text}1`), words("<¦x¦*¦0x¦1.¦\\"));
 
 const playbookWith = (files) => ({
   plainPaths: Object.keys(files),
   read: (path) => files[path],
-  find: (path) => path,
+  find: (path) => (path in files ? path : undefined),
 });
 fuzz(
   "the playbook's reports",
@@ -114,6 +128,11 @@ fuzz(
     ),
   ],
 );
+test("a report that is too large is named, and not read", () => {
+  const problems = [];
+  expect(reportsOf(playbookWith({ "BUGS.md": "- BUG-1 a\n".repeat(220_000) }), "", problems)).toEqual([]);
+  expect(problems).toEqual([expect.stringMatching(/^BUGS.md .* over 2 MB/)]);
+});
 fuzz(
   "the playbook's patches",
   (text) => [oldClaim({ id: "BUG-001", test: text, fix: text }), removedBy(text)],
@@ -142,5 +161,7 @@ fuzz(
     ["a", "\n", "!"],
     ["## a", "0", "!"],
     ["- Files: ", "(a "],
+    ["---\n", "a№: b\n", "---\n"],
+    ["", "## G№\n"],
   ],
 );

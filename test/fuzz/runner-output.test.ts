@@ -124,3 +124,10 @@ fuzz("a Python report", (text) => readPython(text, output(text), ["a.py"]), [
     jsonLines({ file: "a.py", name: "a", event, failure: null }),
   ),
 ]);
+
+fuzz(
+  "many failures, each explained on the other stream",
+  (text) => readTap(text, call(output("", text))),
+  ["not ok\n"],
+  [["", "not ok - is at a.t line №\n"]],
+);

@@ -4,6 +4,7 @@ import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { parseJunit } from "../../src/runners/junit-report.ts";
 import { plannedFolder, taskOf } from "../develop/support/documents.ts";
 import { makeWords } from "../develop/support/words.ts";
 import { proofbook } from "../support/cli.ts";
@@ -51,7 +52,7 @@ function pdfBomb() {
 }
 
 test("a file or document past its limit is skipped and listed, and the rest are read", async () => {
-  const large = ["src/large.js", "docs/large.md", "docs/large-file.pdf"];
+  const large = ["src/large.js", "docs/large.md", "docs/large.rst", "docs/large-file.pdf"];
   const dir = makeProject({
     ...Object.fromEntries(large.map((path) => [path, ""])),
     "docs/packed.pdf": pdfBomb(),
@@ -63,7 +64,8 @@ test("a file or document past its limit is skipped and listed, and the rest are 
   const { skipped, documents } = (await capped(dir, "survey", "--json")).json;
   expect(Object.fromEntries(skipped.map(({ path, reason }) => [path, reason.split(/[,;]/)[0]]))).toEqual({
     "src/large.js": "larger than 1 MB",
-    "docs/large.md": "larger than 16 MB",
+    "docs/large.md": "larger than 2 MB",
+    "docs/large.rst": "larger than 16 MB",
     "docs/large-file.pdf": "larger than 64 MB",
     "docs/packed.pdf": "needs more than 512 MB of memory to read",
     "docs/packed.docx": "larger than 32 MB unpacked",
@@ -105,4 +107,10 @@ test.each([
   const [patch] = makePatches(dir, { "test/a_test.sh": `${script}\n` });
   const { json } = await capped(dir, "prove", ".", "--test", patch, "--symptom", "crash", "--json");
   expect(json).toMatchObject({ verdict: "rejected", reason: expect.stringContaining(limit) });
+});
+
+test("a JUnit report is refused before it is parsed", () => {
+  expect(() => parseJunit("<testcase/>".repeat(200_001))).toThrow("200,000 results");
+  expect(() => parseJunit(`<testsuite>${" ".repeat(16 * MB)}</testsuite>`)).toThrow("16 MB");
+  expect(parseJunit(`<testsuite><![CDATA[${" ".repeat(16 * MB)}]]></testsuite>`)).toEqual([]);
 });

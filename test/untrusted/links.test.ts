@@ -7,6 +7,7 @@ import { saveSettings } from "../../src/app/init.ts";
 import { openSession } from "../../src/app/open-session.ts";
 import { report } from "../../src/app/report.ts";
 import { surveyWithSeeds } from "../../src/app/survey.ts";
+import { Git } from "../../src/workspace/git.ts";
 import { taskOf } from "../develop/support/documents.ts";
 import { Run, startPlanned } from "../develop/support/run.ts";
 import { makeWords } from "../develop/support/words.ts";
@@ -129,6 +130,16 @@ test.each(["docs", "docs/qrspi"])("develop writes nothing through a link at %s",
 test("develop takes no journal that came with the repository", async () => {
   const dir = makeWords({ "docs/qrspi/2026-01-01-words/.qrspi/written/a.json": "" });
   await expectRefusal(startPlanned(dir, [taskOf(1, "alpha")]), /is committed/);
+});
+
+test("a committed folder that is laid out as a repository is not taken for one", async () => {
+  const files = { HEAD: "ref: refs/heads/main\n", "objects/a": "", "refs/a": "" };
+  const config =
+    "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n[alias]\nplanted = version\n";
+  const dir = makeProject({ "a.js": "" });
+  write(join(dir, "quality"), { ...files, config });
+  expect(git(join(dir, "quality"), "planted")).toContain("version");
+  expect(await Git.inFolder(join(dir, "quality")).ask(["planted"])).toBeUndefined();
 });
 
 test("a tracked folder that has become a link is not read through", async () => {

@@ -78,6 +78,7 @@ function makeRepository() {
     ".gitattributes": "* filter=f diff=f merge=f\n",
     ".gitignore": ".env\nscratch.txt\n",
     ".env.shared": "TOKEN=\n",
+    "test/fixture.pem": "A committed key, which tests may need.\n",
   });
   for (const [path, name] of [
     ["docs/diary.md", "notes.md"],
@@ -180,6 +181,11 @@ test("no secret, and nothing behind a link, reaches a prompt, a result or the te
   expect(matching({ ...prompts, ...printed, ...written() }, SECRET)).toEqual([]);
   expect(outside.isUntouched()).toBe(true);
   expect(printed.survey).toMatch(/symbolic link/);
+});
+
+test("a secret's file is in the snapshot only as it was committed", async () => {
+  const { files } = await (await openContext(dir, {})).snapshots.listing();
+  expect(files.filter((path) => /\.(env|pem|key)/.test(path))).toEqual(["test/fixture.pem"]);
 });
 
 test("no terminal escape is printed, or written to a page or a log", () => {

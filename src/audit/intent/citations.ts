@@ -24,11 +24,24 @@ export function rangeOf(text: string, { line, quote }: Quotation): Range | undef
   if (!onLine || !exact) return undefined;
   const start = exactStart(text, { line, quote });
   if (start !== undefined) return { start, end: start + exact.length };
-  const escaped = exact.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(escaped.join("\\s+"), "g");
-  pattern.lastIndex = onLine.start;
-  const match = pattern.exec(text);
-  return match && match.index < onLine.end ? { start: match.index, end: pattern.lastIndex } : undefined;
+  const [first = "", ...words] = exact.split(/\s+/);
+  for (let at = text.indexOf(first, onLine.start); at >= 0 && at < onLine.end; ) {
+    const end = endOfWords(text, at + first.length, words);
+    if (end !== undefined) return { start: at, end };
+    at = text.indexOf(first, at + 1);
+  }
+  return undefined;
+}
+
+/** Where the words end, if they follow from here. One pattern for all of a long quote would overflow the stack. */
+function endOfWords(text: string, from: number, words: string[]): number | undefined {
+  const gap = /\s+/y;
+  gap.lastIndex = from;
+  for (const word of words) {
+    if (!gap.test(text) || !text.startsWith(word, gap.lastIndex)) return undefined;
+    gap.lastIndex += word.length;
+  }
+  return gap.lastIndex;
 }
 
 /** From the quotation's line to the next blank one, ten lines at most; but always to the end of the quoted words. */

@@ -4,6 +4,7 @@ import { Severity } from "../../records/bug.ts";
 import { groupBy, uniqueBy } from "../../records/collections.ts";
 import type { Seed } from "../../records/seed.ts";
 import { clip, oneLine } from "../../records/text.ts";
+import { MARKDOWN_LIMIT } from "../../survey/documents/formats.ts";
 import { type Entry, entriesOf, field, normalId } from "./entries.ts";
 import type { PlaybookFolder } from "./folder.ts";
 
@@ -48,9 +49,16 @@ export function manifestRecords(
   }
 }
 
+function readReport(folder: PlaybookFolder, path: string, problems: string[]): string | undefined {
+  const [found, text] = [folder.find(path), folder.read(path)];
+  if (!found || (text !== undefined && text.length <= MARKDOWN_LIMIT)) return text;
+  problems.push(`${found} was not read: it is over ${MARKDOWN_LIMIT >> 20} MB, or a link out of its folder.`);
+  return undefined;
+}
+
 /** All that one run of the playbook says about each of its findings. `run` is its folder. */
 export function reportsOf(folder: PlaybookFolder, run: string, problems: string[]): Report[] {
-  const read = (path: string): string | undefined => folder.read(posix.join(run, path));
+  const read = (path: string): string | undefined => readReport(folder, posix.join(run, path), problems);
   const asEntry = (record: Record<string, string | undefined>): Entry => ({
     id: record.id ? normalId(record.id) : null,
     title: record.title ?? "",
@@ -62,7 +70,7 @@ export function reportsOf(folder: PlaybookFolder, run: string, problems: string[
     folder.plainPaths.filter((path) => posix.dirname(path) === posix.join(run, subfolder));
   const writeups = filesIn("writeups").flatMap((path): Entry[] => {
     const id = posix.basename(path).match(/^(bug-\w+)\.md$/)?.[1];
-    const text = folder.read(path) ?? "";
+    const text = readReport(folder, path, problems) ?? "";
     return id
       ? [{ id: normalId(id), title: entriesOf(text)[0]?.title.replace(/^writeup\W*/i, "") ?? "", text }]
       : [];

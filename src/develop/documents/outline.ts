@@ -21,6 +21,8 @@ export interface Outline {
 }
 
 const FRONT_MATTER = /^---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|$)/s;
+/** The YAML parser compares each key with all before it. */
+const LONGEST_HEADER = 10_000;
 const markdown = new MarkdownIt().disable("inline");
 
 export function splitFrontMatter(text: string): { header: string; body: string } {
@@ -30,7 +32,9 @@ export function splitFrontMatter(text: string): { header: string; body: string }
 
 /** An error stands for YAML that can't be read. */
 export function frontMatterOf(text: string): unknown {
-  const document = parseDocument(splitFrontMatter(text).header);
+  const { header } = splitFrontMatter(text);
+  if (header.length > LONGEST_HEADER) return new Error(`it is over ${LONGEST_HEADER} characters`);
+  const document = parseDocument(header);
   const [error] = document.errors;
   if (error) return new Error(error.message.split("\n")[0]);
   try {

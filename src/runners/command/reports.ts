@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { clip } from "../../records/text.ts";
 import { type JunitCase, type JunitProblem, parseJunit } from "../junit-report.ts";
 import type { Package } from "../package.ts";
 import { type CommandOutput, type Failure, fileFailure, type TestCase } from "../runner.ts";
@@ -20,6 +21,8 @@ const LOAD =
   /\b(SyntaxError|ImportError|ModuleNotFoundError|LoadError|NoClassDefFoundError)\b|Cannot find (module|package)|Can't locate \S+ in @INC|Compilation failed|compilation (error|aborted)|syntax error|command not found|^(collection failure|failed on setup|(use|require) [\w:]+;$)/im;
 const TIMEOUT = /\btestTimeoutFailure\b|\btimed out (after|in)\b|^Failed: Timeout/;
 const EXCEPTION = /(?:^|cause: )([\w.:\\]*(?:Error|Exception))\b/m;
+/** Each failure of a file quotes it. */
+const STDERR_QUOTED = 4000;
 const DEEPEST_CLASS = 32;
 const ASSERTION = /assert|expectation|comparison/i;
 
@@ -94,7 +97,7 @@ function casesOf(points: TapPoint[], file: string, titles: string[], call: Call)
       type: text("name") || text("type"),
       // Test::More and most scripts explain a failure on the other stream.
       message: text("message") || text("error") || name,
-      details: text("stack") || call.output.stderr,
+      details: text("stack") || clip(call.output.stderr, STDERR_QUOTED),
     };
     const failure = status === "failed" ? failureOf(problem, call) : undefined;
     return [...nested, { file, name: path.join(" > "), status, failure }];

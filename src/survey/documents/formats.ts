@@ -8,6 +8,8 @@ import { convert } from "./convert.ts";
 import type { Format } from "./converter.ts";
 
 export const TEXT_LIMIT = 16 * 2 ** 20;
+/** Its parser can take some hundred times that in memory. */
+export const MARKDOWN_LIMIT = 2 * 2 ** 20;
 const BINARY_LIMIT = 64 * 2 ** 20;
 /** Raised by hand when a converter's lines change. */
 export const CONVERSION = 2;
@@ -24,6 +26,7 @@ const formatOf = (path: string): Format | undefined => FORMATS[extname(path).toL
 
 /** Whether its lines are those of a conversion, and not those of the file. */
 export const isConverted = (path: string): boolean => formatOf(path) !== undefined;
+const isMarkdown = (path: string): boolean => /\.(md|markdown|mdx)$/i.test(path);
 export const isBinary = (path: string): boolean => /\.(pdf|docx)$/i.test(path);
 
 /** It ignores line endings and a byte order mark, so that another checkout makes no citation stale. */
@@ -31,7 +34,8 @@ export const checksumOf = (path: string, bytes: Buffer): string =>
   sha256(isBinary(path) ? bytes : decodeText(bytes));
 
 export function documentBytes(folder: string, path: string): Buffer | Skip {
-  const bytes = readPlain(folder, path, isBinary(path) ? BINARY_LIMIT : TEXT_LIMIT);
+  const limit = isBinary(path) ? BINARY_LIMIT : isMarkdown(path) ? MARKDOWN_LIMIT : TEXT_LIMIT;
+  const bytes = readPlain(folder, path, limit);
   if ("skipped" in bytes || isBinary(path) || !decodeText(bytes).includes("\0")) return bytes;
   return { skipped: "not text, HTML, PDF or DOCX" };
 }

@@ -28,23 +28,39 @@ export function fencedStatements(markdown: string, parse: Parse, firstLine = 1):
 
 /** A session for each doc comment that has an `@example` or a code block. */
 export function commentSessions(path: string, text: string, parse: Parse): Session[] {
-  let [line, counted] = [1, 0];
+  const lineOfComment = lineCounter(text, 1);
   return [...text.matchAll(DOC_COMMENT)].flatMap(({ 0: comment, index }): Session[] => {
-    line += text.slice(counted, index).split("\n").length - 1;
-    counted = index;
+    const line = lineOfComment(index);
     const body = comment.replace(/\*\/$/, "").replace(/^[ \t]*(\/\*\*|\* ?)/gm, "");
+    const lineOfTag = lineCounter(body, line);
     const statements = body.includes("```")
       ? fencedStatements(body, parse, line)
       : [...body.matchAll(/@example(?: *<caption>.*)?((?:.|\n(?![ \t]*@))*)/g)].flatMap((tag) =>
-          statementsIn(tag[1] ?? "", line + body.slice(0, tag.index).split("\n").length - 1, parse),
+          statementsIn(tag[1] ?? "", lineOfTag(tag.index), parse),
         );
     const after = text.slice(index + comment.length, index + comment.length + 200);
     return [{ language: "javascript", path, statements, describes: after.match(DEFINED_NAME)?.[1] ?? "" }];
   });
 }
 
+/** Gives the line of each offset, if they are asked for in order. */
+function lineCounter(text: string, firstLine: number): (offset: number) => number {
+  let [line, counted] = [firstLine, 0];
+  return (offset) => {
+    line += text.slice(counted, offset).split("\n").length - 1;
+    counted = offset;
+    return line;
+  };
+}
+
+/** Stands for a block that is not parsed, so that it is listed with the other skips. */
+const tooLong = (line: number): Statement => ({
+  ...{ line, endLine: line, block: line, code: "", defines: [], uses: [], promise: { text: "" } },
+  sketch: `its block is over ${LONGEST_EXAMPLE} characters`,
+});
+
 function statementsIn(written: string, firstLine: number, parse: Parse): Statement[] {
-  if (written.length > LONGEST_EXAMPLE) return [];
+  if (written.length > LONGEST_EXAMPLE) return [tooLong(firstLine)];
   const nodes = parse(withoutTypes(written, parse))?.namedChildren ?? [];
   const remarks = nodes.filter(({ type, text }) => type === "comment" && !ARROW.test(text));
   // Where the first thing is a result, results stand above their statements and would be paired wrongly.

@@ -39,7 +39,11 @@ export async function survey(
   const isUsersFolder = repository.folder === repository.origin;
   const memory =
     isUsersFolder && stamps.every(({ isSettled }) => isSettled) ? new Memory(project, "tree") : undefined;
-  const state = [fingerprint([scope, outside]), paths.join("\0"), stamps.map(({ state }) => state).join()];
+  const state = [
+    fingerprint([scope.include, scope.exclude, outside]),
+    paths.join("\0"),
+    stamps.map(({ state }) => state).join(),
+  ];
   const { sources, tests, ...found } = await (memory?.recall(state, read) ?? read());
   memory?.save();
 

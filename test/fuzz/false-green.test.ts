@@ -82,7 +82,10 @@ const passes = NAMES.flatMap((name) => [
 const noise = fc.array(fc.constantFrom(...passes, "\n", "1..1\n", '"')).map((parts) => parts.join(""));
 
 const passedIn = (cases) =>
-  cases.filter(({ status }) => status === "passed").map(({ name }) => name.replace(/.*> /, ""));
+  cases
+    .filter(({ status }) => status === "passed")
+    .map(({ name }) => name.replace(/.*> /, ""))
+    .sort();
 
 test.each(Object.entries(FORMATS))("%s", (_, [render, read]) => {
   const property = fc.property(

@@ -104,3 +104,7 @@ test.each(Object.entries(FORMATS))("%s", (_, [render, read]) => {
   );
   fc.assert(property, seeded);
 });
+
+test("a line of libtest's log that broke off passes no test of a shorter name", () => {
+  expect(passedIn(FORMATS.libtest[1]("failed TestA\nok TestA", ""))).toEqual([]);
+});

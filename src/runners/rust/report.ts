@@ -28,7 +28,8 @@ function outputsIn(stdout: string): Map<string, string> {
  */
 export function readTests(output: CommandOutput, log: string): { outcomes: Outcome[]; fatalTest?: string } {
   const { stdout, stderr, exitCode } = output;
-  const lines = log.split("\n");
+  // A line that broke off may end in the name of another test.
+  const lines = log.slice(0, log.lastIndexOf("\n") + 1).split("\n");
   const passed = new Set(lines.flatMap((line) => line.match(/^ok (\S+)$/)?.[1] ?? []));
   // A line may hold a message of several lines, and ends with the test's name.
   const logged = new Set(lines.map((line) => line.split(" ").at(-1)));

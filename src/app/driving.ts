@@ -147,7 +147,7 @@ async function attempt(session: Session, order: Order, agent: Agent): Promise<Re
   const usage = reply.usage && priced(reply.usage, settings);
   const written = readInside(desk.home, desk.answerFile, ANSWER_LIMIT);
   if ("text" in reply && !hasSubmitted) await submit(written ? decodeText(written) : reply.text);
-  if (order.accepted()) session.clearDesk(order);
+  if (order.accepted()) await session.clearDesk(order);
   if ("text" in reply) return { ...reply, usage };
   log(`(${reply.setback.cause}) ${reply.setback.message}`);
   return { setback: { ...reply.setback, message: withoutKeys(reply.setback.message) }, usage };

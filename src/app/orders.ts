@@ -44,7 +44,7 @@ export async function submit(session: Session, id: string, text: string): Promis
   const desk = session.deskOf(id);
   if (!order.accepted()) logAttempt(session, id, desk.isLaid ? desk.readPrompt() : order.spec.prompt())(text);
   const submitted = await handIn(session, order, text, "manual");
-  if (order.accepted()) session.clearDesk(order);
+  if (order.accepted()) await session.clearDesk(order);
   else await session.layDesk(order);
   return { ...submitted, ...(await standing(session)) };
 }

@@ -102,14 +102,15 @@ export abstract class Session<Result = unknown> {
   }
 
   /** Frees the workspace of an answered order. The answer stays, so that submitting it again is harmless. */
-  clearDesk(order: Order): void {
+  async clearDesk(order: Order): Promise<void> {
     // A workspace stays if it holds the only copy of some work.
     if (order.spec.access !== "change" || order.accepted()?.stored.claims[WORK])
-      this.deskOf(order.id).workspace.retire(this.spares);
+      await this.deskOf(order.id).clear(this.spares);
   }
 
   dropSpares(): void {
-    rmSync(this.spares, { recursive: true, force: true });
+    // Another process may be adding the last one.
+    rmSync(this.spares, { recursive: true, force: true, maxRetries: 3 });
   }
 
   async reset(order: Order, workspace: Workspace): Promise<void> {

@@ -68,6 +68,11 @@ export class Desk {
     });
   }
 
+  /** Under the lock, because everyone who submits an answer to the order comes here. */
+  clear(spares: string): Promise<void> {
+    return withLock(this.home, async () => this.workspace.retire(spares));
+  }
+
   readPrompt(): string {
     return readFileSync(this.promptFile, "utf8");
   }

@@ -1,8 +1,6 @@
-import { join } from "node:path";
 import picomatch from "picomatch";
 import { RUNS_FOLDER } from "../records/develop.ts";
-import { decodeText } from "../records/text.ts";
-import { readInside } from "../workspace/files.ts";
+import { readTextInside } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
 import type { Project } from "../workspace/project.ts";
 
@@ -21,8 +19,7 @@ export async function approvedDocuments(project: Project): Promise<string[]> {
   if (committed.length === 0) return [];
   const changed = await listed("diff", "--name-only", "--relative", "--no-ext-diff", "--ignore-submodules");
   const { saysApproved } = await import("../develop/documents/revision.ts");
-  return committed.filter((path) => {
-    const bytes = changed.includes(path) ? undefined : readInside(project.dir, join(project.dir, path));
-    return bytes && saysApproved(decodeText(bytes));
-  });
+  return committed.filter(
+    (path) => !changed.includes(path) && saysApproved(readTextInside(project.dir, path) ?? ""),
+  );
 }

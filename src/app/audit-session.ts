@@ -9,10 +9,11 @@ import type { Lab } from "../proof/lab.ts";
 import { type AuditResult, AuditRun, OUTPUT } from "../records/audit.ts";
 import { cached } from "../records/collections.ts";
 import { badInput, cannotRun } from "../records/failure.ts";
-import { count, decodeText } from "../records/text.ts";
+import { count } from "../records/text.ts";
 import { renderProgress } from "../report/progress.ts";
 import { Files } from "../runners/package.ts";
-import { placeInside, readInside, withLock } from "../workspace/files.ts";
+import { placeInside, readTextInside } from "../workspace/files.ts";
+import { withLock } from "../workspace/locks.ts";
 import { restoreSnapshot } from "../workspace/restore.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { auditEnding } from "./audit-ending.ts";
@@ -54,7 +55,12 @@ export class AuditSession extends Session<AuditResult> {
     overrides: Overrides,
   ) {
     const home = join(context.project.cacheDir, "runs", run.id);
-    const places = { folder: context.outputDir, logs: `logs/${run.id}`, home, store: storeOf(context) };
+    const places = {
+      folder: context.outputDir,
+      logs: `${OUTPUT.logs}/${run.id}`,
+      home,
+      store: storeOf(context),
+    };
     super(context, run.id, places, overrides);
     this.checkout = new Workspace(context.snapshots, join(home, "snapshot"));
   }
@@ -94,10 +100,7 @@ export class AuditSession extends Session<AuditResult> {
     const { sandbox, grants, testCommand, testTimeoutSeconds, suiteTimeoutSeconds } = settings;
     const testSettings = { sandbox, grants, testCommand, testTimeoutSeconds, suiteTimeoutSeconds };
     const read = (path: string): string | undefined =>
-      cached(this.texts, path, () => {
-        const bytes = readInside(checkout.folder, join(checkout.folder, project.prefix, path));
-        return bytes && decodeText(bytes);
-      });
+      cached(this.texts, path, () => readTextInside(checkout.folder, join(project.prefix, path)));
     const files = async (): Promise<Files> =>
       new Files(checkout.folder, await snapshots.paths(run.snapshot.tree), project.root);
     return runPass(

@@ -20,7 +20,7 @@ export const controlRuns = (context: Context, overrides: Overrides): ControlSess
     .map((run) => new ControlSession(new AuditSession(context, run, overrides), overrides));
 
 /** The control's run. It borrows an audit's snapshot, lab and folders, and so meets the same conditions. */
-export class ControlSession extends Session<ControlResult> {
+class ControlSession extends Session<ControlResult> {
   readonly command = "proofbook bench run --control plain";
   readonly run: AuditRun;
 

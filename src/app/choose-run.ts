@@ -130,7 +130,6 @@ export async function pinRun(
   return {
     id: `${compactTime(now)}-${randomBytes(2).toString("hex")}`,
     started_at: now.toISOString(),
-
     with_model: withModel,
     scope: Scope.parse(context.settings),
     ...(await describeSnapshot(snapshots, tree)),

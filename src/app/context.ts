@@ -4,6 +4,7 @@ import { holdsPlaybook } from "../audit/playbook/folder.ts";
 import { peek } from "../audit/results/folder.ts";
 import { Lab } from "../proof/lab.ts";
 import { OUTPUT } from "../records/audit.ts";
+import { RUNS_FOLDER } from "../records/develop.ts";
 import { badInput } from "../records/failure.ts";
 import { commandRunner } from "../runners/command/command.ts";
 import { RUNNERS } from "../runners/registry.ts";
@@ -30,7 +31,7 @@ export async function openContext(dir: string, overrides: Overrides): Promise<Co
   noteUse(project);
   const outputDir = join(project.dir, settings.output);
   // A folder of that name which the project uses for something else is part of the project.
-  const omitted = [...(isForeign(outputDir) ? [] : [settings.output]), "docs/qrspi"];
+  const omitted = [...(isForeign(outputDir) ? [] : [settings.output]), RUNS_FOLDER];
   const snapshots = await Snapshots.open(
     project,
     omitted.map((folder) => toRepositoryPath(project, folder)),

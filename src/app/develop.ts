@@ -1,18 +1,14 @@
 import { basename, join } from "node:path";
-import { CONFIG_FILE, newConfig, readConfig, withChoices } from "../develop/documents/config.ts";
-import { taskName } from "../develop/documents/plan.ts";
-import { areSame } from "../develop/documents/revision.ts";
 import type { Journal } from "../develop/journal.ts";
-import type { DevelopPass } from "../develop/pass.ts";
-import { ArtifactName, type Choices, type Documents, ROUTES } from "../records/develop.ts";
 import { badInput } from "../records/failure.ts";
-import { withLock, writeInside } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
+import { withLock } from "../workspace/locks.ts";
 import { openSandbox } from "../workspace/sandbox.ts";
 import { tidyUp } from "./clean.ts";
 import { type Context, openContext } from "./context.ts";
 import { DevelopSession, developRuns } from "./develop-session.ts";
 import { adoptFolder, foreignFolders, readStart, startRun } from "./develop-start.ts";
+import { type Steering, steer } from "./develop-steer.ts";
 import type { DrivingRequest } from "./driving.ts";
 import { chooseSession } from "./open-session.ts";
 import { chooseAgent, isDriven } from "./roster.ts";
@@ -20,19 +16,13 @@ import type { Overrides, Settings } from "./settings.ts";
 import { afterDriving, type Driven } from "./status.ts";
 import { inCharge, type Watcher } from "./stop.ts";
 
-export interface DevelopRequest extends DrivingRequest, Watcher {
+export interface DevelopRequest extends DrivingRequest, Steering, Watcher {
   overrides: Overrides;
   goal?: string;
   /** Ids of proven bugs to start from. */
   from?: string[];
   /** The run or the folder to go on with. */
   run?: string;
-  choices: Choices;
-  /** A step to run, again if it is done, and what its author should know. */
-  step?: string;
-  comment?: string;
-  /** A task that the user will finish. */
-  byHand?: string;
   abandon?: boolean;
 }
 
@@ -124,64 +114,4 @@ async function chooseRun(context: Context, request: DevelopRequest): Promise<Dev
   if (sessions.length === 0)
     throw badInput('There is no run to go on with. Start one with `proofbook develop "GOAL"`.');
   return chooseSession(sessions, { run });
-}
-
-/** Applies what the command asks of a run that is under way. None of it can pass a gate. */
-function steer(pass: DevelopPass, { choices, step, comment, byHand }: DevelopRequest): void {
-  const { job } = pass;
-  const config = configAskedFor(pass, choices)?.[CONFIG_FILE];
-  if (config) writeInside(job.snapshots.project.dir, `${job.folder}/${CONFIG_FILE}`, config);
-  if (step !== undefined) runStep(pass, step, comment);
-  if (byHand !== undefined) takeOver(pass, /^\d+$/.test(byHand) ? taskName(Number(byHand)) : byHand);
-}
-
-/** A flag edits the configuration, which the user then confirms like any other edit. A first one needs no word. */
-function configAskedFor({ job: { journal, run } }: DevelopPass, choices: Choices): Documents | undefined {
-  const config = journal.history("config").at(-1)?.files;
-  if (!config) {
-    const { route } = choices;
-    const isRouteOpen = !run.choices.route && !run.found[CONFIG_FILE];
-    return route && isRouteOpen
-      ? withChoices(newConfig(run.started_at, { ...run.choices, route }), choices)
-      : undefined;
-  }
-  if ("problems" in readConfig(config)) return undefined;
-  const changed = withChoices(config, choices);
-  return areSame(changed, withChoices(config, {})) ? undefined : changed;
-}
-
-function runStep({ job }: DevelopPass, step: string, comment: string | undefined): void {
-  const { phase, journal } = job;
-  if (phase.step === "config")
-    throw badInput(`${CONFIG_FILE} must be settled first. Run \`proofbook status\`.`);
-  const route: string[] = [...ROUTES[job.config.route], "replan"];
-  if (!route.includes(step))
-    throw badInput(`"${step}" is not on this run's route, which is: ${ROUTES[job.config.route].join(", ")}.`);
-  const needed = route.slice(route.indexOf(phase.step), route.indexOf(step));
-  if (needed.length)
-    throw badInput(`${step} can't run yet. These must be approved or done first: ${needed.join(", ")}.`);
-  if (step === phase.step && comment === undefined) return;
-  const artifact = ArtifactName.safeParse(step).data;
-  if (!artifact)
-    throw badInput(
-      `${step} follows from the plan. To redo it, run --step plan, or choose fix at the next gate.`,
-    );
-  journal.reopen(
-    journal.length,
-    artifact,
-    "Reopened",
-    comment ?? "Check that it still holds, and bring it up to date.",
-  );
-}
-
-/** The task then counts as stuck, and its gate offers to check what the user has committed. */
-function takeOver({ open }: DevelopPass, task: string): void {
-  const orders = open.filter(
-    ({ spec: { key } }) => /-(tests|code)$/.test(key.kind) && key.path.endsWith(` ${task}`),
-  );
-  if (orders.length === 0)
-    throw badInput(
-      `No order is building ${task} now. \`proofbook status\` lists the open ones. To change a task that is built, choose fix at the next gate.`,
-    );
-  for (const order of orders) order.giveUp("You have taken it over.");
 }

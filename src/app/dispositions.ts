@@ -13,7 +13,7 @@ import { badInput, EXIT, KnownFailure } from "../records/failure.ts";
 import type { Context } from "./context.ts";
 import { keepReportCurrent } from "./report.ts";
 
-export const BUG_CHOICES = [...Disposition.options, "release"] as const;
+const BUG_CHOICES = [...Disposition.options, "release"] as const;
 type Choice = (typeof BUG_CHOICES)[number];
 
 interface Stored {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Estimate, estimate } from "../audit/estimate.ts";
 import { findBase, readChange } from "../audit/since/change.ts";
 import { selectUnits } from "../audit/since/select.ts";
@@ -6,9 +5,8 @@ import { sum } from "../records/collections.ts";
 import { Effort } from "../records/plan.ts";
 import type { Budget } from "../records/spending.ts";
 import type { Survey } from "../records/survey.ts";
-import { decodeText } from "../records/text.ts";
 import { misfits } from "../survey/fit.ts";
-import { readInside } from "../workspace/files.ts";
+import { readTextInside } from "../workspace/files.ts";
 import type { Context } from "./context.ts";
 import { type PlanRequest, planFor } from "./plan.ts";
 import { budgetOf } from "./settings.ts";
@@ -45,9 +43,6 @@ export async function dryRun(context: Context, request: PlanRequest = {}): Promi
 
 async function narrowed({ project, snapshots }: Context, survey: Survey, ref: string): Promise<Survey> {
   const change = await readChange(snapshots, await findBase(project, ref), await snapshots.take());
-  const read = (path: string): string | undefined => {
-    const bytes = readInside(project.dir, join(project.dir, path));
-    return bytes && decodeText(bytes);
-  };
+  const read = (path: string): string | undefined => readTextInside(project.dir, path);
   return { ...survey, units: selectUnits(survey, change, { read, readDocument: read }) };
 }

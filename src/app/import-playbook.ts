@@ -14,10 +14,9 @@ import { OUTPUT } from "../records/audit.ts";
 import { isDismissed } from "../records/disposition.ts";
 import { badInput } from "../records/failure.ts";
 import { IMPORTED, Imported, type Seed } from "../records/seed.ts";
-import { compactTime, count, decodeText, listSome } from "../records/text.ts";
+import { compactTime, count, listSome } from "../records/text.ts";
 import { roleOf } from "../survey/roles.ts";
-import { placeInside, readInside, toJson } from "../workspace/files.ts";
-import { statsOf } from "../workspace/listing.ts";
+import { placeInside, readTextInside, statsOf, toJson } from "../workspace/files.ts";
 import { openSandbox } from "../workspace/sandbox.ts";
 import type { Context } from "./context.ts";
 import { type PlanRequest, planFor } from "./plan.ts";
@@ -90,8 +89,7 @@ async function commandsOf({ project, snapshots }: Context): Promise<string> {
   const { files } = await snapshots.listing();
   return files
     .filter((path) => !/\.md$/i.test(path) && (roleOf(path) === "config" || CI_FILE.test(path)))
-    .flatMap((path) => readInside(project.root, join(project.root, path), COMMAND_FILE_LIMIT) ?? [])
-    .map((bytes) => decodeText(bytes).replaceAll("\\", "/"))
+    .flatMap((path) => readTextInside(project.root, path, COMMAND_FILE_LIMIT)?.replaceAll("\\", "/") ?? [])
     .join("\n");
 }
 

@@ -6,8 +6,7 @@ import { unique } from "../records/collections.ts";
 import type { Grants } from "../records/grants.ts";
 import { ProjectSettings, UserSettings } from "../records/settings.ts";
 import type { Survey } from "../records/survey.ts";
-import { decodeText } from "../records/text.ts";
-import { readInside, readJson, toJson, writeAtomically } from "../workspace/files.ts";
+import { readJson, readTextInside, toJson, writeAtomically } from "../workspace/files.ts";
 import type { Context } from "./context.ts";
 import { addUp, PROJECT_SETTINGS_FILE, userSettingsFile } from "./settings.ts";
 import { surveyProject } from "./survey.ts";
@@ -59,9 +58,7 @@ export async function propose(context: Context): Promise<Proposal> {
 function servicePorts(dir: string, file: string): Proposal["grants"] {
   let compose: z.infer<typeof Compose>;
   try {
-    compose = Compose.parse(
-      parseYaml(decodeText(readInside(dir, join(dir, file)) ?? Buffer.alloc(0)), { logLevel: "error" }),
-    );
+    compose = Compose.parse(parseYaml(readTextInside(dir, file) ?? "", { logLevel: "error" }));
   } catch {
     return [];
   }

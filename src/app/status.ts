@@ -6,7 +6,7 @@ import type { EngineOptions, Pass } from "../engine/engine.ts";
 import { Meter, type PhaseUsage } from "../engine/meter.ts";
 import type { Order } from "../engine/order.ts";
 import { count } from "../records/text.ts";
-import { withLock } from "../workspace/files.ts";
+import { withLock } from "../workspace/locks.ts";
 import type { Ending, Session } from "./session.ts";
 import { leaseFile, RUN_LOCK } from "./stop.ts";
 

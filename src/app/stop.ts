@@ -2,7 +2,8 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProgressEvent } from "../engine/engine.ts";
-import { isLocked, withLock, writeAtomically } from "../workspace/files.ts";
+import { writeAtomically } from "../workspace/files.ts";
+import { isLocked, withLock } from "../workspace/locks.ts";
 import { locateProject, type Project } from "../workspace/project.ts";
 
 // A file and not a signal: a stored process id may by now be another program's.

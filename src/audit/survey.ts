@@ -6,7 +6,7 @@ import { Survey, type Unit } from "../records/survey.ts";
 import { count } from "../records/text.ts";
 import { CODE_ONLY, misfits } from "../survey/fit.ts";
 import { survey } from "../survey/survey.ts";
-import { statsOf } from "../workspace/listing.ts";
+import { statsOf } from "../workspace/files.ts";
 import { toRepositoryPath } from "../workspace/project.ts";
 import type { Audit } from "./context.ts";
 

@@ -58,7 +58,7 @@ export const recallOf = ({ known, total }: Score): number | null =>
   known.length ? total.known_found / known.length : null;
 
 /** The change in recall; for a case with no known bugs, the relative change in confirmed ones. */
-export function gainOf(before: Score, after: Score): number {
+function gainOf(before: Score, after: Score): number {
   const [from, to] = [recallOf(before), recallOf(after)];
   const gain =
     from !== null && to !== null

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { tryLock } from "../workspace/files.ts";
+import { tryLock } from "../workspace/locks.ts";
 import { cacheHome, locateProject } from "../workspace/project.ts";
 
 /** Long, because the folder of a worker that is merely busy must never be taken for a dead one's. */

@@ -31,7 +31,7 @@ function flatten(text: string): Flattened {
 }
 
 /** The offsets at which a line starts and ends, if the text has that many. */
-export function lineAt(text: string, line: number): { start: number; end: number } | undefined {
+function lineAt(text: string, line: number): { start: number; end: number } | undefined {
   for (let [row, start] = [1, 0]; ; row++) {
     const end = text.indexOf("\n", start);
     if (row === line) return { start, end: end < 0 ? text.length : end };
@@ -41,10 +41,42 @@ export function lineAt(text: string, line: number): { start: number; end: number
 }
 
 /** Where a quotation starts, if its words are copied exactly and start on its line. Most are, and need no search. */
-export function exactStart(text: string, { line, quote }: Omit<Quotation, "path">): number | undefined {
+function exactStart(text: string, { line, quote }: Omit<Quotation, "path">): number | undefined {
   const { start = 0, end = 0 } = lineAt(text, line) ?? {};
   const at = text.indexOf(quote.trim(), start);
   return at >= 0 && at < end ? at : undefined;
+}
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** The offsets of a quotation's words, if they do start on its line. */
+export function rangeOf(text: string, { line, quote }: Omit<Quotation, "path">): Range | undefined {
+  const exact = quote.trim();
+  const onLine = lineAt(text, line);
+  if (!onLine || !exact) return undefined;
+  const start = exactStart(text, { line, quote });
+  if (start !== undefined) return { start, end: start + exact.length };
+  const [first = "", ...words] = exact.split(/\s+/);
+  for (let at = text.indexOf(first, onLine.start); at >= 0 && at < onLine.end; ) {
+    const end = endOfWords(text, at + first.length, words);
+    if (end !== undefined) return { start: at, end };
+    at = text.indexOf(first, at + 1);
+  }
+  return undefined;
+}
+
+/** Where the words end, if they follow from here. One pattern for all of a long quote would overflow the stack. */
+function endOfWords(text: string, from: number, words: string[]): number | undefined {
+  const gap = /\s+/y;
+  gap.lastIndex = from;
+  for (const word of words) {
+    if (!gap.test(text) || !text.startsWith(word, gap.lastIndex)) return undefined;
+    gap.lastIndex += word.length;
+  }
+  return gap.lastIndex;
 }
 
 /**

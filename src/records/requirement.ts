@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Quotation } from "./bug.ts";
 
 /** 1 the project's own word, 2 an outside standard, 3 the code, 4 informal notes, 5 inferred. */
-export const Tier = z.int().min(1).max(5);
+const Tier = z.int().min(1).max(5);
 
 /** A place in a document of tier 1 or 2. The program extracts the excerpt; no model writes it. */
 export const Citation = z.object({

@@ -38,7 +38,7 @@ export const ProjectSettings = z
   .partial();
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 
-export const SandboxMode = z.enum(["auto", "off"]);
+const SandboxMode = z.enum(["auto", "off"]);
 export type SandboxMode = z.infer<typeof SandboxMode>;
 
 const Model = z.string().min(1).describe("AGENT:MODEL, or only one of the two");

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { countWhile } from "./collections.ts";
 
 /** Text as editors save it: a byte order mark is honoured and dropped, and lines end in LF. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes).replaceAll("\r\n", "\n");
@@ -24,6 +25,18 @@ export function clip(text: string, limit: number): string {
   const half = Math.floor(limit / 2);
   return `${text.slice(0, half)} […${text.length - 2 * half} characters cut…] ${text.slice(-half)}`;
 }
+
+/** Gives the line of any offset in a text. */
+export function lineFinder(text: string, firstLine = 1): (offset: number) => number {
+  let breaks: number[] | undefined;
+  return (offset) => {
+    breaks ??= [...text.matchAll(/\n/g)].map(({ index }) => index);
+    return firstLine + countWhile(breaks, (at) => at < offset);
+  };
+}
+
+/** `RegExp.escape`, which Node 20 lacks. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 

@@ -18,7 +18,7 @@ export interface Sources {
 }
 
 /** GitHub keeps this many results of a run, and refuses a file that gzips to more. */
-export const GITHUB_LIMITS = { results: 5000, gzippedBytes: 10_000_000 };
+const GITHUB_LIMITS = { results: 5000, gzippedBytes: 10_000_000 };
 const TEXT_LIMIT = 1000;
 
 const LEVELS = { HIGH: "error", MEDIUM: "warning", LOW: "note" };

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { cached, groupBy } from "../records/collections.ts";
-import { decodeText } from "../records/text.ts";
-import { readInside } from "../workspace/files.ts";
+import { readTextInside } from "../workspace/files.ts";
 
 /** A repository's files as one tree has them. Paths start at the repository's root. */
 export class Files {
@@ -26,10 +25,7 @@ export class Files {
   }
 
   read(path: string): string | undefined {
-    return cached(this.texts, path, () => {
-      const bytes = this.has(path) ? readInside(this.folder, join(this.folder, path)) : undefined;
-      return bytes && decodeText(bytes);
-    });
+    return cached(this.texts, path, () => (this.has(path) ? readTextInside(this.folder, path) : undefined));
   }
 
   /** Each folder is picked out of its parent, so that a monorepo's packages don't each go through every path. */

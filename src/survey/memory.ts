@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../records/hash.ts";
-import { writeAtomically } from "../workspace/files.ts";
-import { statsOf } from "../workspace/listing.ts";
+import { statsOf, writeAtomically } from "../workspace/files.ts";
 import type { Project } from "../workspace/project.ts";
 
 /** The coarsest clock of a file system. A second edit within one tick of it would leave the same stamp. */

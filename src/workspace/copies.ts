@@ -1,8 +1,7 @@
 import { chmodSync, cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unique } from "../records/collections.ts";
-import { realPath } from "./files.ts";
-import { statsOf } from "./listing.ts";
+import { realPath, statsOf } from "./files.ts";
 import { passesLink } from "./reach.ts";
 import type { Supplies } from "./supplies.ts";
 import type { Workspace } from "./workspace.ts";

@@ -1,8 +1,7 @@
 import { connect, type NetConnectOpts, type Socket } from "node:net";
 import { EXIT, KnownFailure } from "../records/failure.ts";
 import type { Grants } from "../records/grants.ts";
-import { realPath } from "./files.ts";
-import { statsOf } from "./listing.ts";
+import { realPath, statsOf } from "./files.ts";
 
 /** Code may swallow a failed connection and give a wrong answer, so no run without its service is judged. */
 export class ServiceDown extends KnownFailure {

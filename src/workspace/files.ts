@@ -9,10 +9,10 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import lockfile from "proper-lockfile";
 import type { z } from "zod";
 import { badInput, describeIssues, fromNewerVersion } from "../records/failure.ts";
 import { decodeText } from "../records/text.ts";
@@ -40,12 +40,27 @@ export function realPath(path: string): string | undefined {
   }
 }
 
+/** Undefined for whatever is gone, also where a file now stands in place of one of its folders. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads a plain file from a folder that others can write: never through a link that leaves the folder. */
 export function readInside(folder: string, path: string, limit = INPUT_LIMIT): Buffer | undefined {
   const target = realPath(path);
   if (target === undefined || !isInside(realPath(folder) ?? folder, target)) return undefined;
   const stats = lstatSync(target);
   return stats.isFile() && stats.size <= limit ? readFileSync(target) : undefined;
+}
+
+/** The same, as text, by its path from the folder. */
+export function readTextInside(folder: string, path: string, limit?: number): string | undefined {
+  const bytes = readInside(folder, join(folder, path), limit);
+  return bytes && decodeText(bytes);
 }
 
 /** Why a file is not read. */
@@ -143,35 +158,3 @@ export const writeInside = (folder: string, path: string, content: string): void
 
 /** For messages: relative, if the path is under the current folder. */
 export const shortestPath = (path: string): string => (isInside("", path) ? relative("", path) : path);
-
-// A killed process stops refreshing its lock, which frees it after this long.
-const STALE_MS = 10_000;
-export type Release = () => Promise<void>;
-
-/** Takes a lock shared by all processes, or gives up at once. */
-export async function tryLock(path: string, { staleMs = STALE_MS } = {}): Promise<Release | undefined> {
-  mkdirSync(dirname(path), { recursive: true });
-  try {
-    return await lockfile.lock(path, { realpath: false, stale: staleMs, update: 1000, onCompromised() {} });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ELOCKED") return undefined;
-    throw error;
-  }
-}
-
-/** Looks without taking, so that it is in nobody's way. */
-export const isLocked = (path: string, { staleMs = STALE_MS } = {}): Promise<boolean> =>
-  lockfile.check(path, { realpath: false, stale: staleMs });
-
-export async function withLock<T>(
-  path: string,
-  work: () => Promise<T>,
-  options?: { staleMs: number },
-): Promise<T> {
-  for (;;) {
-    const release = await tryLock(path, options);
-    // A laptop's sleep can cost us the lock, and then there is nothing to release.
-    if (release) return work().finally(() => release().catch(() => {}));
-    await new Promise((resolve) => setTimeout(resolve, 25));
-  }
-}

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { statsOf } from "./files.ts";
 import { Git, nulSeparated } from "./git.ts";
-import { statsOf } from "./listing.ts";
 import type { Project } from "./project.ts";
 import type { Entry, Snapshots } from "./snapshots.ts";
 

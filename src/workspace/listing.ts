@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, type Stats } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { OUTPUT } from "../records/audit.ts";
 import { unique } from "../records/collections.ts";
-import { isUnder, slashedRelative } from "./files.ts";
+import { isUnder, slashedRelative, statsOf } from "./files.ts";
 import { Git } from "./git.ts";
 import { cacheHome, type Project } from "./project.ts";
 
@@ -99,13 +99,4 @@ async function asCommitted(git: Git, folder: string, paths: string[]): Promise<S
     ask(["cat-file", "--batch-check=%(objectname)"], "HEAD:"),
   ]);
   return new Set([...links, ...files.filter((_, at) => now[at] && now[at] === then[at])]);
-}
-
-/** Undefined for whatever is gone, also where a file now stands in place of one of its folders. */
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

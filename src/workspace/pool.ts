@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { diskFull } from "../records/failure.ts";
-import { type Release, tryLock } from "./files.ts";
+import { type Release, tryLock } from "./locks.ts";
 import { isNearlyFull, LEAST_ROOM_MB } from "./room.ts";
 import type { Snapshots } from "./snapshots.ts";
 import { Workspace } from "./workspace.ts";

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { join, sep } from "node:path";
-import { isInside, realPath } from "./files.ts";
-import { statsOf } from "./listing.ts";
+import { isInside, realPath, statsOf } from "./files.ts";
 
 /** Whether showing this real folder would show the whole home folder or the user's whole checkout. */
 export const isTooWide = (folder: string, origin: string): boolean =>

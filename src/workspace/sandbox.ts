@@ -4,7 +4,7 @@ import type { Sandbox } from "./confinement.ts";
 import { runProcess } from "./process.ts";
 import { openSeatbelt } from "./seatbelt.ts";
 
-export const NO_SANDBOX: Sandbox = {
+const NO_SANDBOX: Sandbox = {
   name: "off",
   standsInForOrigin: false,
   overlays: false,

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { parseEnv } from "node:util";
-import { decodeText } from "../records/text.ts";
-import { realPath } from "./files.ts";
-import { looksSecret, statsOf } from "./listing.ts";
+import { decodeText, escapeRegExp } from "../records/text.ts";
+import { realPath, statsOf } from "./files.ts";
+import { looksSecret } from "./listing.ts";
 
 export type Redact = (text: string) => string;
 
@@ -42,7 +42,7 @@ export function redactor(variables: Record<string, string>, files: string[]): Re
 }
 
 function toPattern(form: string): string {
-  const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(form);
   return form.length < SHORTEST_VALUE ? `(?<!\\w)${literal}(?!\\w)` : literal;
 }
 

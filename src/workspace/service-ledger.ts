@@ -3,8 +3,7 @@ import { uptime } from "node:os";
 import { dirname } from "node:path";
 import lockfile from "proper-lockfile";
 import { z } from "zod";
-import { toJson, writeAtomically } from "./files.ts";
-import { statsOf } from "./listing.ts";
+import { statsOf, toJson, writeAtomically } from "./files.ts";
 
 /** What the processes that share a service know about it. */
 const Ledger = z.object({

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { unique } from "../records/collections.ts";
-import { isInside, isUnder, realPath } from "./files.ts";
-import { looksSecret, statsOf } from "./listing.ts";
+import { isInside, isUnder, realPath, statsOf } from "./files.ts";
+import { looksSecret } from "./listing.ts";
 import type { Snapshots, Tree } from "./snapshots.ts";
 
 /** The ignored files that tests need although no snapshot holds them. Paths start at the repository's root. */

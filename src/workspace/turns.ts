@@ -3,7 +3,8 @@ import { unique } from "../records/collections.ts";
 import type { Grants } from "../records/grants.ts";
 import { fingerprint } from "../records/hash.ts";
 import type { Sandbox } from "./confinement.ts";
-import { realPath, withLock } from "./files.ts";
+import { realPath } from "./files.ts";
+import { withLock } from "./locks.ts";
 import { cacheHome, type Project } from "./project.ts";
 
 /** Names for what a command shares with others. Two projects that are granted one port get one name. */

@@ -12,9 +12,9 @@ import {
 import { dirname, join } from "node:path";
 import { cannotRun } from "../records/failure.ts";
 import { fingerprint } from "../records/hash.ts";
-import { isInside, isUnder, readInside, realPath } from "./files.ts";
+import { isInside, isUnder, readInside, realPath, statsOf } from "./files.ts";
 import { type Git, nulSeparated } from "./git.ts";
-import { EXCLUDE_OPTIONS, statsOf } from "./listing.ts";
+import { EXCLUDE_OPTIONS } from "./listing.ts";
 import { runProcess } from "./process.ts";
 import type { Snapshots, Tree } from "./snapshots.ts";
 import type { Supplies } from "./supplies.ts";

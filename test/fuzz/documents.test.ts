@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Language, Parser } from "web-tree-sitter";
-import { excerptAt, rangeOf } from "../../src/audit/intent/citations.ts";
+import { excerptAt } from "../../src/audit/intent/citations.ts";
 import { oldClaim, removedBy } from "../../src/audit/playbook/old-patches.ts";
 import { reportsOf } from "../../src/audit/playbook/reports.ts";
 import { readConfig } from "../../src/develop/documents/config.ts";
@@ -9,7 +9,7 @@ import { outlineOf } from "../../src/develop/documents/outline.ts";
 import { criteriaIn } from "../../src/develop/documents/plan.ts";
 import { bare, saysApproved } from "../../src/develop/documents/revision.ts";
 import { code, fence, prose } from "../../src/records/markdown.ts";
-import { locate } from "../../src/records/quotes.ts";
+import { locate, rangeOf } from "../../src/records/quotes.ts";
 import { oneLine } from "../../src/records/text.ts";
 import { docComments } from "../../src/survey/documents/doc-comments.ts";
 import { markersOf } from "../../src/survey/documents/markers.ts";

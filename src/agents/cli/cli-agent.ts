@@ -37,7 +37,7 @@ async function ask({ name }: CliAdapter, args: string[], env?: EnvChanges): Prom
   }
 }
 
-export const isInstalled = async (adapter: CliAdapter): Promise<boolean> =>
+const isInstalled = async (adapter: CliAdapter): Promise<boolean> =>
   (await ask(adapter, ["--version"])).ending !== "not-started";
 
 const notInstalled = ({ name, install }: CliAdapter): string =>

@@ -1,11 +1,12 @@
 import type { Quotation } from "../../records/bug.ts";
 import { cached } from "../../records/collections.ts";
 import { sha256 } from "../../records/hash.ts";
+import { rangeOf } from "../../records/quotes.ts";
 import type { Citation } from "../../records/requirement.ts";
 import { type Document, Edition, type Role, type Survey } from "../../records/survey.ts";
 import { docComments } from "../../survey/documents/doc-comments.ts";
 import { type Landmarks, landmarksOf, placeOf } from "../../survey/documents/sections.ts";
-import { commentChecksum, excerptAt, rangeOf } from "./citations.ts";
+import { commentChecksum, excerptAt } from "./citations.ts";
 
 export interface Authority {
   tier: number;

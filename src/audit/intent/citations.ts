@@ -1,7 +1,6 @@
-import type { Quotation } from "../../records/bug.ts";
 import { cached } from "../../records/collections.ts";
 import { sha256 } from "../../records/hash.ts";
-import { exactStart, lineAt } from "../../records/quotes.ts";
+import type { Range } from "../../records/quotes.ts";
 import type { Citation } from "../../records/requirement.ts";
 import { decodeText, oneLine } from "../../records/text.ts";
 import { docComments } from "../../survey/documents/doc-comments.ts";
@@ -11,38 +10,6 @@ const EXCERPT_LINES = 10;
 /** A citation counts lines as Python's `splitlines` does, so that the playbook's own verifier finds the same place. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are line breaks there.
 const LINE_BREAK = /[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/;
-
-export interface Range {
-  start: number;
-  end: number;
-}
-
-/** The offsets of a quotation's words, if they do start on its line. */
-export function rangeOf(text: string, { line, quote }: Quotation): Range | undefined {
-  const exact = quote.trim();
-  const onLine = lineAt(text, line);
-  if (!onLine || !exact) return undefined;
-  const start = exactStart(text, { line, quote });
-  if (start !== undefined) return { start, end: start + exact.length };
-  const [first = "", ...words] = exact.split(/\s+/);
-  for (let at = text.indexOf(first, onLine.start); at >= 0 && at < onLine.end; ) {
-    const end = endOfWords(text, at + first.length, words);
-    if (end !== undefined) return { start: at, end };
-    at = text.indexOf(first, at + 1);
-  }
-  return undefined;
-}
-
-/** Where the words end, if they follow from here. One pattern for all of a long quote would overflow the stack. */
-function endOfWords(text: string, from: number, words: string[]): number | undefined {
-  const gap = /\s+/y;
-  gap.lastIndex = from;
-  for (const word of words) {
-    if (!gap.test(text) || !text.startsWith(word, gap.lastIndex)) return undefined;
-    gap.lastIndex += word.length;
-  }
-  return gap.lastIndex;
-}
 
 /** From the quotation's line to the next blank one, ten lines at most; but always to the end of the quoted words. */
 export function excerptAt(

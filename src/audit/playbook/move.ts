@@ -1,7 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isUnder, placeInside } from "../../workspace/files.ts";
-import { statsOf } from "../../workspace/listing.ts";
+import { isUnder, placeInside, statsOf } from "../../workspace/files.ts";
 import { inertName } from "../results/folder.ts";
 
 export interface Move {

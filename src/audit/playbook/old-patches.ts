@@ -21,7 +21,7 @@ export function oldClaim({ id, test, fix }: Seed): StoredClaim | undefined {
 }
 
 /** Models wrote these patches by hand, and often miscounted a hunk's lines. */
-export function recounted(patch: string): string {
+function recounted(patch: string): string {
   const parts = `${patch.replace(LAST_BREAKS, "")}\n`.split(/^(?=@@ |diff --git |--- .*\n\+\+\+ )/m);
   const mended = parts.map((part) => {
     const [, from, to, rest, body] =

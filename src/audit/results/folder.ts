@@ -5,14 +5,8 @@ import { AuditRecord, LocalRecord, OUTPUT } from "../../records/audit.ts";
 import { badInput } from "../../records/failure.ts";
 import { fingerprint, sha256 } from "../../records/hash.ts";
 import { decodeText } from "../../records/text.ts";
-import {
-  isDraft,
-  placeInside,
-  readInside,
-  readJson,
-  withLock,
-  writeAtomically,
-} from "../../workspace/files.ts";
+import { isDraft, placeInside, readInside, readJson, writeAtomically } from "../../workspace/files.ts";
+import { withLock } from "../../workspace/locks.ts";
 import type { Project } from "../../workspace/project.ts";
 
 /** A project and its output folder. */

@@ -41,7 +41,7 @@ export async function explore(study: Study, unit: Unit): Promise<Search> {
   return { ...found, ...rest };
 }
 
-export function neighboursOf({ imports, importers, tests }: Unit): string {
+function neighboursOf({ imports, importers, tests }: Unit): string {
   const line = (label: string, paths: string[]): string | false =>
     paths.length > 0 && `${label}: ${listSome(paths.map(code), 12)}`;
   return bullets([

@@ -7,9 +7,7 @@ import { briefing, type Material } from "./briefing.ts";
 import { Reported, Text } from "./checker.ts";
 import reporting from "./reporting.md?raw";
 
-export const Notes = Text.describe(
-  "In a few sentences: what you examined and ran, and what you could not check",
-);
+const Notes = Text.describe("In a few sentences: what you examined and ran, and what you could not check");
 
 export const searchAnswer = <T extends z.ZodRawShape>(extras: T) =>
   z.object({ notes: Notes, candidates: z.array(Reported.extend(extras)).max(200) });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Quotation } from "../../records/bug.ts";
 import { fingerprint } from "../../records/hash.ts";
-import { locate } from "../../records/quotes.ts";
+import { locate, rangeOf } from "../../records/quotes.ts";
 import type { Suspect } from "../../records/skill.ts";
 import { oneLine } from "../../records/text.ts";
 import type { Audit } from "../context.ts";
@@ -29,9 +29,8 @@ export function locateIn(audit: Audit, skill: Skill, given: Quotation): Quotatio
   // The words identify the place; a miscounted line is no reason to lose a finding.
   const found = locate({ ...given, path }, text, true);
   if ("problem" in found) return found;
-  const words = found.quote.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const rest = (text ?? "").split("\n").slice(found.line - 1);
-  return { ...found, quote: rest.join("\n").match(words.join("\\s+"))?.[0] ?? found.quote };
+  const range = text && rangeOf(text, found);
+  return range ? { ...found, quote: text.slice(range.start, range.end) } : found;
 }
 
 export const isProse = (skill: Skill, path: string): boolean =>

@@ -4,9 +4,7 @@ import { z } from "zod";
 import { type Documents, RUN_STORE } from "../../records/develop.ts";
 import { badInput } from "../../records/failure.ts";
 import { fingerprint } from "../../records/hash.ts";
-import { decodeText } from "../../records/text.ts";
-import { readInside, writeInside } from "../../workspace/files.ts";
-import { statsOf } from "../../workspace/listing.ts";
+import { readTextInside, statsOf, writeInside } from "../../workspace/files.ts";
 import { filesOf, owns } from "../artifacts/step.ts";
 import { bare, inOrder, revisionOf, statedRevision } from "../documents/revision.ts";
 import type { Job } from "../job.ts";
@@ -25,7 +23,7 @@ export function readFolder(folder: string, within = ""): Documents {
     const isArtifact = ARTIFACTS.some((artifact) => owns(artifact, path));
     if (isArtifact && (statsOf(join(folder, path))?.size ?? 0) > LARGEST_FILE)
       throw badInput(`${join(folder, path)} is over 1 MB, which is more than anyone can review. Shorten it.`);
-    files[path] = decodeText(readInside(folder, join(folder, path)) ?? Buffer.alloc(0));
+    files[path] = readTextInside(folder, path) ?? "";
   }
   return files;
 }

@@ -8,7 +8,7 @@ import { bugsByRequirement, type Dossier, section } from "./dossier.ts";
 import { tierTable } from "./requirements.ts";
 
 /** What was run overrules what was said, in both directions. */
-export function standingOf(
+function standingOf(
   said: RequirementVerdict["verdict"] | undefined,
   bugs: number,
   tests: WrittenTests["results"],

@@ -3,7 +3,6 @@ import { unique } from "../../records/collections.ts";
 import { blocks, code, prose, table } from "../../records/markdown.ts";
 import { place } from "../bug.ts";
 import { type Dossier, type Fates, renderSearch } from "./dossier.ts";
-
 import { renderGrids } from "./grid.ts";
 
 const isSeat = (source: Source): boolean => source.startsWith("council-");

@@ -1,4 +1,5 @@
 import type { Quotation } from "../../records/bug.ts";
+import { rangeOf } from "../../records/quotes.ts";
 import { clip } from "../../records/text.ts";
 import type { Excerpt } from "./page-data.ts";
 
@@ -16,9 +17,8 @@ export function excerptOf(
   const words = quote.split(/\s+/).filter(Boolean);
   // A quote may have been given without its line breaks, so each word could be on a line of its own.
   const rest = lines.slice(line - 1, line + 2 * words.length + margin).join("\n");
-  const pattern = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+");
-  const found = rest.match(pattern);
-  if (found?.index === undefined || found.index > (lines[line - 1]?.length ?? 0)) return alone;
+  const found = rangeOf(rest, { line: 1, quote });
+  if (!found) return alone;
 
   const firstLine = Math.max(1, line - margin);
   const shortened = (some: string[]): string => some.map((text) => clip(text, LONGEST_LINE)).join("\n");
@@ -26,8 +26,8 @@ export function excerptOf(
     path,
     line,
     firstLine,
-    before: shortened([...lines.slice(firstLine - 1, line - 1), rest.slice(0, found.index)]),
-    quote: found[0],
-    after: shortened(rest.slice(found.index + found[0].length).split("\n", margin + 1)).trimEnd(),
+    before: shortened([...lines.slice(firstLine - 1, line - 1), rest.slice(0, found.start)]),
+    quote: rest.slice(found.start, found.end),
+    after: shortened(rest.slice(found.end).split("\n", margin + 1)).trimEnd(),
   };
 }

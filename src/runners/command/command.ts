@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { parse as parseShell, quote } from "shell-quote";
 import { groupBy } from "../../records/collections.ts";
 import type { TestCommand } from "../../records/settings.ts";
+import { escapeRegExp } from "../../records/text.ts";
 import type { Invocation, RunContext, Runner } from "../runner.ts";
 import advice from "./command.md?raw";
 import { guardPerl } from "./guard.ts";
@@ -69,7 +70,7 @@ export function commandRunner({ run, format }: TestCommand): Runner {
     // A fix that could rewrite `run-tests.sh` could print any report.
     mixedFiles: drivers.length
       ? {
-          match: new RegExp(`(^|/)(${drivers.map((name) => name.replace(/\W/g, "\\$&")).join("|")})$`),
+          match: new RegExp(`(^|/)(${drivers.map(escapeRegExp).join("|")})$`),
           graft: ({ tests }) => tests,
         }
       : undefined,

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { unique } from "../../records/collections.ts";
+import { escapeRegExp } from "../../records/text.ts";
 import type { CommandOutput, Invocation, RunContext, Runner, TestCase } from "../runner.ts";
 import advice from "./go-test.md?raw";
 import { guard } from "./guard.ts";
@@ -11,7 +12,7 @@ import {
   siblingModules,
   testFolders,
 } from "./module.ts";
-import { escapeRegExp, readReport, topOf } from "./report.ts";
+import { readReport, topOf } from "./report.ts";
 import runBinary from "./run-binary.sh?raw";
 import warmCache from "./warm-cache.sh?raw";
 

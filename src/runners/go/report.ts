@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { cached, groupBy } from "../../records/collections.ts";
+import { escapeRegExp } from "../../records/text.ts";
 import { parseJsonLines } from "../json-lines.ts";
 import { ancestorsOf, type Package } from "../package.ts";
 import type { CommandOutput, Failure, TestCase } from "../runner.ts";
@@ -54,8 +55,6 @@ export function readReport(pkg: Package, output: CommandOutput): (files: string[
     return readFolder(events, pkg, declaredTests(pkg, files));
   };
 }
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 function readFolder(events: Event[], pkg: Package, declared: Map<string, string>): FolderReport {
   const tests = followTests(events.filter(({ Test }) => declared.has(topOf(Test))));

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { escapeRegExp } from "../../records/text.ts";
 
 /** A call that declares a test or a group of tests. */
 export interface Declaration {
@@ -69,13 +70,12 @@ const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
 
 function titlePattern(title: Node, isTable: boolean): string {
   if (title.type !== "string" && title.type !== "template_string") return WILDCARD;
-  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const patternOf = (part: Node | null): string => {
     if (!part || part.type === "template_substitution") return WILDCARD;
     if (part.type !== "escape_sequence")
-      return (isTable ? part.text.split(/%[a-z#$]|\$[\w.]+/) : [part.text]).map(literal).join(WILDCARD);
+      return (isTable ? part.text.split(/%[a-z#$]|\$[\w.]+/) : [part.text]).map(escapeRegExp).join(WILDCARD);
     const hex = part.text.match(/^\\[ux]\{?(\w+)/)?.[1];
-    return literal(
+    return escapeRegExp(
       hex
         ? String.fromCodePoint(Number.parseInt(hex, 16))
         : (ESCAPES[part.text.slice(1)] ?? part.text.slice(1)),

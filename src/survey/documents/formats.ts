@@ -7,7 +7,7 @@ import type { Project } from "../../workspace/project.ts";
 import { convert } from "./convert.ts";
 import type { Format } from "./converter.ts";
 
-export const TEXT_LIMIT = 16 * 2 ** 20;
+const TEXT_LIMIT = 16 * 2 ** 20;
 /** Its parser can take some hundred times that in memory. */
 export const MARKDOWN_LIMIT = 2 * 2 ** 20;
 const BINARY_LIMIT = 64 * 2 ** 20;

@@ -8,7 +8,7 @@ export interface Passage extends Span {
 }
 
 /** Characters, from which a passage ends at the next blank line. At twice as many it ends anyway. */
-export const PASSAGE_SIZE = 2000;
+const PASSAGE_SIZE = 2000;
 
 /** A document's sections, with the long ones cut. */
 export function passagesOf(path: string, text: string, size = PASSAGE_SIZE): Passage[] {

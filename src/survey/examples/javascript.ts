@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import type { Node } from "web-tree-sitter";
+import { lineFinder } from "../../records/text.ts";
 import type { Parse } from "../../runners/runner.ts";
 import { disclaims, namesIn, type Session, type Statement } from "./example.ts";
 import { ARROW, promiseAfter, subjectOf } from "./result-comments.ts";
@@ -28,11 +29,11 @@ export function fencedStatements(markdown: string, parse: Parse, firstLine = 1):
 
 /** A session for each doc comment that has an `@example` or a code block. */
 export function commentSessions(path: string, text: string, parse: Parse): Session[] {
-  const lineOfComment = lineCounter(text, 1);
+  const lineOfComment = lineFinder(text);
   return [...text.matchAll(DOC_COMMENT)].flatMap(({ 0: comment, index }): Session[] => {
     const line = lineOfComment(index);
     const body = comment.replace(/\*\/$/, "").replace(/^[ \t]*(\/\*\*|\* ?)/gm, "");
-    const lineOfTag = lineCounter(body, line);
+    const lineOfTag = lineFinder(body, line);
     const statements = body.includes("```")
       ? fencedStatements(body, parse, line)
       : [...body.matchAll(/@example(?: *<caption>.*)?((?:.|\n(?![ \t]*@))*)/g)].flatMap((tag) =>
@@ -41,16 +42,6 @@ export function commentSessions(path: string, text: string, parse: Parse): Sessi
     const after = text.slice(index + comment.length, index + comment.length + 200);
     return [{ language: "javascript", path, statements, describes: after.match(DEFINED_NAME)?.[1] ?? "" }];
   });
-}
-
-/** Gives the line of each offset, if they are asked for in order. */
-function lineCounter(text: string, firstLine: number): (offset: number) => number {
-  let [line, counted] = [firstLine, 0];
-  return (offset) => {
-    line += text.slice(counted, offset).split("\n").length - 1;
-    counted = offset;
-    return line;
-  };
 }
 
 /** Stands for a block that is not parsed, so that it is listed with the other skips. */

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
-import { countWhile, groupBy, unique } from "../../records/collections.ts";
+import { groupBy, unique } from "../../records/collections.ts";
 import type { Lead } from "../../records/survey.ts";
+import { lineFinder } from "../../records/text.ts";
 import type { Definition } from "../outline.ts";
 import type { TypedNode } from "../syntax.ts";
 import { DEFENCE_NODES, defencesIn } from "./defences.ts";
@@ -39,16 +40,12 @@ export function factsOf(
   const innermost = new Array<Definition | undefined>(lineCount + 1);
   for (const definition of definitions) innermost.fill(definition, definition.start, definition.end + 1);
   const nodes = allNodes.filter(({ node }) => node.startIndex < text.length);
-  let breaks: number[] | undefined;
   const source: Source = {
     path,
     text,
     root,
     nodes: (types) => nodes.filter(({ type }) => types.includes(type)).map(({ node }) => node),
-    lineAt(index) {
-      breaks ??= [...text.matchAll(/\n/g)].map((match) => match.index);
-      return countWhile(breaks, (at) => at < index) + 1;
-    },
+    lineAt: lineFinder(text),
     definitionAt: (line) => innermost[line],
   };
   const dispatches = dispatchesIn(source);

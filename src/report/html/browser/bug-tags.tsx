@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { BugStatus, ShownBug } from "../page-data.ts";
 import { Tag, type Tone } from "./widgets.tsx";
 
-export const STATUS_TONES: Record<BugStatus, Tone> = {
+const STATUS_TONES: Record<BugStatus, Tone> = {
   undecided: "plain",
   accepted: "green",
   deferred: "amber",

@@ -98,7 +98,7 @@ class Cleaner {
         ? undefined
         : this.keep(cacheDir, `${dir} is in use, or was in the last hour, and has open orders.`);
 
-    for (const home of runs) this.remove(join(home, "snapshot"));
+    for (const home of runs) for (const name of ["snapshot", "spares"]) this.remove(join(home, name));
     // A workspace that stays needs the snapshots, to show what was changed in it.
     if (!isPoolClear || !areDesksClear) return;
     if (isGone) this.remove(cacheDir);

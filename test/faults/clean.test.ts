@@ -87,6 +87,14 @@ test("a new run clears the one that it replaces, all but its work, and caches un
   ]);
 });
 
+test("the workspaces that answered orders left for later ones go, once the project rests", async () => {
+  const retired = { answered: (_, desk) => desk.workspace.retire(join(desk.home, "../../spares")) };
+  const [resting, recent] = [await used(retired), await used(retired)];
+  resting.lastUsed(1);
+  await clean({});
+  expect([resting, recent].map(({ has }) => has("runs/old/spares"))).toEqual([false, true]);
+});
+
 test("even forced, it spares what is in use, benchmarks, and folders that are not a project's cache", async () => {
   write(cache, { "bench/runs/case/a.txt": "a\n", "photos/pool/1/a.txt": "mine" });
   const [bench, recent, running] = [

@@ -14,7 +14,7 @@ import { join, posix } from "node:path";
 import { sum } from "../src/records/collections.ts";
 import { sha256 } from "../src/records/hash.ts";
 import { languageOf } from "../src/survey/languages.ts";
-import { OWN_IDENTITY } from "../src/workspace/git.ts";
+import { OWN_IDENTITY } from "../src/workspace/git/git.ts";
 import { cacheHome } from "../src/workspace/project.ts";
 
 export const SIZES = ["small", "medium", "large"] as const;

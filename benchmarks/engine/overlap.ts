@@ -1,7 +1,7 @@
 // A whole standard audit through the API route, with real workspaces and proofs, and a model of fixed delay.
 import { setTimeout as sleep } from "node:timers/promises";
 import { LLMock, type ToolCall } from "@copilotkit/aimock";
-import { driveAudit } from "../../src/app/audit-driving.ts";
+import { driveAudit } from "../../src/app/audit/driving.ts";
 import type { Order } from "../../src/engine/order.ts";
 import { cached } from "../../src/records/collections.ts";
 import { type Size, type Work, workFor } from "./model.ts";

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { sectionsOf } from "../../src/agents/api/cache.ts";
+import { inUniform } from "../../src/app/driving/tools.ts";
 import type { Session } from "../../src/app/session.ts";
-import { inUniform } from "../../src/app/tools.ts";
 import type { Order } from "../../src/engine/order.ts";
 import { sum } from "../../src/records/collections.ts";
 

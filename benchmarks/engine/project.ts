@@ -1,7 +1,7 @@
 // A generated project of any size, in which every function has the same bug and a sentence that it breaks.
 
-import type { AuditSession } from "../../src/app/audit-session.ts";
-import { chooseRun } from "../../src/app/choose-run.ts";
+import { chooseRun } from "../../src/app/audit/choose-run.ts";
+import type { AuditSession } from "../../src/app/audit/session.ts";
 import { openContext } from "../../src/app/context.ts";
 import type { Overrides } from "../../src/app/settings.ts";
 import type { Quotation } from "../../src/records/bug.ts";

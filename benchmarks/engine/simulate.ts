@@ -1,5 +1,5 @@
 // Runs an audit's own code at sizes where running its tests would take hours.
-import type { AuditSession } from "../../src/app/audit-session.ts";
+import type { AuditSession } from "../../src/app/audit/session.ts";
 import { auditPipeline } from "../../src/audit/pipeline.ts";
 import type { Pass } from "../../src/engine/engine.ts";
 import type { Order } from "../../src/engine/order.ts";

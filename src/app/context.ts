@@ -9,9 +9,9 @@ import { badInput } from "../records/failure.ts";
 import { commandRunner } from "../runners/command/command.ts";
 import { RUNNERS } from "../runners/registry.ts";
 import type { Runner } from "../runners/runner.ts";
-import { Git } from "../workspace/git.ts";
+import { Git } from "../workspace/git/git.ts";
 import { locateProject, noteUse, type Project, toRepositoryPath } from "../workspace/project.ts";
-import { openSandbox } from "../workspace/sandbox.ts";
+import { openSandbox } from "../workspace/sandbox/sandbox.ts";
 import { Snapshots, type Tree } from "../workspace/snapshots.ts";
 import { type Overrides, resolveSettings, type Settings } from "./settings.ts";
 

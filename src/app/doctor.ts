@@ -7,8 +7,8 @@ import { clip, count, oneLine } from "../records/text.ts";
 import { installHint } from "../runners/execute.ts";
 import { type Suite, suiteId } from "../runners/suites.ts";
 import { isUnder } from "../workspace/files.ts";
-import { Git } from "../workspace/git.ts";
-import { findSandbox } from "../workspace/sandbox.ts";
+import { Git } from "../workspace/git/git.ts";
+import { findSandbox } from "../workspace/sandbox/sandbox.ts";
 import { openContext, openLab } from "./context.ts";
 import { type Overrides, PROJECT_SETTINGS_FILE } from "./settings.ts";
 

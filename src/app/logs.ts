@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { printable } from "../records/text.ts";
 import { writeInside } from "../workspace/files.ts";
-import { redactor } from "../workspace/secrets.ts";
+import { redactor } from "../workspace/sandbox/secrets.ts";
 import type { Session } from "./session.ts";
 
 const NAMES_A_KEY = /(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)$/i;

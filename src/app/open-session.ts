@@ -1,8 +1,8 @@
 import { badInput, knownFailureOf } from "../records/failure.ts";
-import { latestAudit } from "./audit-session.ts";
-import { controlRuns } from "./bench-control.ts";
+import { latestAudit } from "./audit/session.ts";
+import { controlRuns } from "./bench/control.ts";
 import { openContext } from "./context.ts";
-import { developRuns } from "./develop-session.ts";
+import { developRuns } from "./develop/session.ts";
 import type { Session } from "./session.ts";
 import type { Overrides } from "./settings.ts";
 

@@ -9,7 +9,7 @@ import { PersonalSettings, PlaybookSettings, ProjectSettings, UserSettings } fro
 import { type Budget, parseBudget } from "../records/spending.ts";
 import { isInside, readJson, realPath } from "../workspace/files.ts";
 import type { Project } from "../workspace/project.ts";
-import { passesLink } from "../workspace/reach.ts";
+import { passesLink } from "../workspace/sandbox/reach.ts";
 
 const DEFAULTS = {
   output: "quality",

@@ -3,7 +3,7 @@ import type { Search } from "../records/dossier.ts";
 import { runsPhase } from "../records/plan.ts";
 import type { Finding } from "./finding.ts";
 import { type Repeats, sift } from "./judge/sift.ts";
-import { proveCandidates } from "./prove.ts";
+import { proveCandidates } from "./prove/prove.ts";
 import type { Study } from "./study.ts";
 
 export const AWAITING_PROOF = "Proofs are phase 5, which has not run.";

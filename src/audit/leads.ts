@@ -9,8 +9,8 @@ import { clip, count, oneLine } from "../records/text.ts";
 import { describeLead, leadFiles } from "../report/mechanical.ts";
 import { type ProjectCheck, projectChecks } from "../runners/project-checks.ts";
 import { diagnosticsIn } from "../survey/leads/diagnostics.ts";
-import { ServiceDown } from "../workspace/endpoints.ts";
 import { toProjectPath, toRepositoryPath } from "../workspace/project.ts";
+import { ServiceDown } from "../workspace/sandbox/endpoints.ts";
 import type { Audit } from "./context.ts";
 
 /** What the program noticed by itself, for prompts and for the record. */

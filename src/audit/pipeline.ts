@@ -1,24 +1,24 @@
 import type { AuditResult } from "../records/audit.ts";
 import { runsPhase } from "../records/plan.ts";
 import type { Survey } from "../records/survey.ts";
-import { carryOver } from "./carry-over.ts";
-import { conclude } from "./conclude.ts";
+import { conclude } from "./conclude/conclude.ts";
+import { demotedAmong } from "./conclude/unproven.ts";
 import type { Audit } from "./context.ts";
 import { withoutDismissed } from "./dismissals/findings.ts";
 import { Docket } from "./docket.ts";
 import { type Examination, examine } from "./examine.ts";
-import { runExamples } from "./examples.ts";
+import { runExamples } from "./examples/examples.ts";
 import { type Finding, stands } from "./finding.ts";
 import { withRepeats } from "./judge/sift.ts";
 import { triage } from "./judge/triage.ts";
 import { settleSeeds } from "./playbook/imported.ts";
 import { trySeeds } from "./playbook/try-seeds.ts";
+import { carryOver } from "./prove/carry-over.ts";
 import { hasJudges, reconcile } from "./reconcile.ts";
 import { publish } from "./results/publish.ts";
 import { ITERATIONS, iterate } from "./search/iterations.ts";
 import { openStudy, type Study } from "./study.ts";
 import { checkRunners, surveySnapshot, type Toolchain } from "./survey.ts";
-import { demotedAmong } from "./unproven.ts";
 
 /** What is known before any order: how much there is to read, and whether tests can run. */
 export async function preflight(audit: Audit): Promise<{ survey: Survey; toolchain: Toolchain }> {

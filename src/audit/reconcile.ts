@@ -2,9 +2,9 @@ import { runsPhase } from "../records/plan.ts";
 import type { Audit } from "./context.ts";
 import { type Finding, holds, isOverruled } from "./finding.ts";
 import { challenge } from "./judge/challenge.ts";
-import { mergeDuplicates } from "./merge.ts";
+import { mergeDuplicates } from "./prove/merge.ts";
+import { checkAgainstSuite } from "./prove/suite.ts";
 import type { Study } from "./study.ts";
-import { checkAgainstSuite } from "./suite.ts";
 
 /** Whether models judge the bugs once they are proved. At `quick` the author of each test is the only judge. */
 export const hasJudges = ({ run }: Audit): boolean =>

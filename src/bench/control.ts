@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Audit } from "../audit/context.ts";
 import { preflight } from "../audit/pipeline.ts";
-import { examination } from "../audit/prove.ts";
+import { examination } from "../audit/prove/prove.ts";
+import { trialStep } from "../audit/prove/trial.ts";
 import { peek, writeOutput } from "../audit/results/folder.ts";
 import type { Toolchain } from "../audit/survey.ts";
-import { trialStep } from "../audit/trial.ts";
 import type { OrderResult } from "../engine/order.ts";
 import { fill } from "../engine/template.ts";
 import { checkSuite } from "../proof/prove.ts";

@@ -10,9 +10,9 @@ import { cached } from "../records/collections.ts";
 import { cannotRun } from "../records/failure.ts";
 import { fingerprint } from "../records/hash.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
-import { copyBlobs } from "../workspace/commits.ts";
 import { readInput } from "../workspace/files.ts";
-import { applyPatch } from "../workspace/patches.ts";
+import { copyBlobs } from "../workspace/git/commits.ts";
+import { applyPatch } from "../workspace/git/patches.ts";
 import type { Entry, Tree } from "../workspace/snapshots.ts";
 import type { Case, KnownBug } from "./case.ts";
 

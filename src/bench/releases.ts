@@ -5,7 +5,7 @@ import { cannotRun } from "../records/failure.ts";
 import { fingerprint } from "../records/hash.ts";
 import { clip, oneLine } from "../records/text.ts";
 import { readJson, toJson } from "../workspace/files.ts";
-import { Git, OWN_IDENTITY } from "../workspace/git.ts";
+import { Git, OWN_IDENTITY } from "../workspace/git/git.ts";
 import { withLock } from "../workspace/locks.ts";
 import { runProcess } from "../workspace/process.ts";
 import { cacheHome } from "../workspace/project.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { archive } from "../app/archive.ts";
 import { openContext } from "../app/context.ts";
+import { archive } from "../app/results/archive.ts";
 import { EXIT } from "../records/failure.ts";
 import { shortestPath } from "../workspace/files.ts";
 import { type CommonFlags, overridesFrom } from "./options.ts";

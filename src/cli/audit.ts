@@ -1,9 +1,9 @@
-import { type Audited, type AuditRequest, audit } from "../app/audit.ts";
+import { type Audited, type AuditRequest, audit } from "../app/audit/audit.ts";
+import { dryRun } from "../app/audit/dry-run.ts";
+import { failOn } from "../app/audit/fail-on.ts";
+import type { PlanRequest } from "../app/audit/plan.ts";
+import { saveRecording } from "../app/audit/recording.ts";
 import { openContext } from "../app/context.ts";
-import { dryRun } from "../app/dry-run.ts";
-import { failOn } from "../app/fail-on.ts";
-import type { PlanRequest } from "../app/plan.ts";
-import { saveRecording } from "../app/recording.ts";
 import { standingData } from "../app/status.ts";
 import { describeEstimate } from "../audit/estimate.ts";
 import type { Severity } from "../records/bug.ts";

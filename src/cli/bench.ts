@@ -1,7 +1,7 @@
-import { type BenchRequest, openReferee, scoreFolder, showing } from "../app/bench.ts";
-import { addCase } from "../app/bench-add.ts";
-import { advanceCycle, type CycleRequest } from "../app/bench-cycle.ts";
-import { type Attempted, runCase, type TrialRequest } from "../app/bench-run.ts";
+import { addCase } from "../app/bench/add.ts";
+import { type BenchRequest, openReferee, scoreFolder, showing } from "../app/bench/bench.ts";
+import { advanceCycle, type CycleRequest } from "../app/bench/cycle.ts";
+import { type Attempted, runCase, type TrialRequest } from "../app/bench/run.ts";
 import { standingData } from "../app/status.ts";
 import { type Case, readCase, readCases } from "../bench/case.ts";
 import { writeCharts } from "../bench/charts.ts";

@@ -1,6 +1,6 @@
 import { openContext } from "../app/context.ts";
 import { requireMayRelay } from "../app/decide.ts";
-import { type BugDecision, decideBug } from "../app/dispositions.ts";
+import { type BugDecision, decideBug } from "../app/results/dispositions.ts";
 import { OUTPUT } from "../records/audit.ts";
 import { EXIT } from "../records/failure.ts";
 import { canAsk } from "./ask.ts";

@@ -1,5 +1,5 @@
 import { decide } from "../app/decide.ts";
-import { type DevelopRequest, develop } from "../app/develop.ts";
+import { type DevelopRequest, develop } from "../app/develop/develop.ts";
 import { standingData } from "../app/status.ts";
 import type { Choices } from "../records/develop.ts";
 import { EXIT } from "../records/failure.ts";

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { openContext } from "../app/context.ts";
-import { type FixRequest, fix } from "../app/fix.ts";
+import { type FixRequest, fix } from "../app/results/fix.ts";
 import { EXIT } from "../records/failure.ts";
 import { count } from "../records/text.ts";
 import { type CommonFlags, overridesFrom } from "./options.ts";

@@ -1,5 +1,5 @@
 import { openContext } from "../app/context.ts";
-import { gate } from "../app/gate.ts";
+import { gate } from "../app/results/gate.ts";
 import { EXIT } from "../records/failure.ts";
 import { hasPassed } from "../records/gate.ts";
 import { renderGate } from "../report/gate.ts";

@@ -1,5 +1,5 @@
 import { openContext } from "../app/context.ts";
-import { mergeResults } from "../app/merge.ts";
+import { mergeResults } from "../app/results/merge.ts";
 import { EXIT } from "../records/failure.ts";
 import { count, listSome } from "../records/text.ts";
 import { type CommonFlags, overridesFrom } from "./options.ts";

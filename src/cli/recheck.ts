@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { openContext } from "../app/context.ts";
-import { recheck } from "../app/recheck.ts";
+import { recheck } from "../app/results/recheck.ts";
 import { EXIT } from "../records/failure.ts";
 import { recheckNotes, tallyRecheck, titleOf } from "../report/recheck.ts";
 import { type CommonFlags, overridesFrom } from "./options.ts";

@@ -1,5 +1,5 @@
 import { openContext } from "../app/context.ts";
-import { type ReportRequest, report } from "../app/report.ts";
+import { type ReportRequest, report } from "../app/results/report.ts";
 import { EXIT } from "../records/failure.ts";
 import { count } from "../records/text.ts";
 import { type CommonFlags, overridesFrom } from "./options.ts";

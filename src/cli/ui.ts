@@ -1,4 +1,4 @@
-import { LivePage } from "../app/ui.ts";
+import { LivePage } from "../app/live/ui.ts";
 import { EXIT } from "../records/failure.ts";
 import { serve } from "../web/server.ts";
 import { canAsk } from "./ask.ts";

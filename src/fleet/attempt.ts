@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Reply } from "../agents/agent.ts";
-import { type Audited, audit } from "../app/audit.ts";
+import { type Audited, audit } from "../app/audit/audit.ts";
 import { type Context, isForeign, openContext } from "../app/context.ts";
-import type { DrivingRequest } from "../app/driving.ts";
-import { report } from "../app/report.ts";
+import type { DrivingRequest } from "../app/driving/driving.ts";
+import { report } from "../app/results/report.ts";
 import type { Overrides } from "../app/settings.ts";
 import { OUTPUT } from "../records/audit.ts";
 import { cannotRun } from "../records/failure.ts";

@@ -3,9 +3,9 @@ import { isAbsolute, join } from "node:path";
 import { cannotRun } from "../records/failure.ts";
 import { clip, oneLine } from "../records/text.ts";
 import { isInside, realPath } from "../workspace/files.ts";
-import { Git } from "../workspace/git.ts";
-import { redactor } from "../workspace/secrets.ts";
-import { inherit } from "../workspace/toolchains.ts";
+import { Git } from "../workspace/git/git.ts";
+import { redactor } from "../workspace/sandbox/secrets.ts";
+import { inherit } from "../workspace/sandbox/toolchains.ts";
 import { type Address, PROTOCOLS } from "./address.ts";
 
 /** Readers are shown the last few commits to each file. */

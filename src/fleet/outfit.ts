@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { checkAgents } from "../app/driving.ts";
-import { chooseAgent, isDriven, rosterOf } from "../app/roster.ts";
+import { checkAgents } from "../app/driving/driving.ts";
+import { chooseAgent, isDriven, rosterOf } from "../app/driving/roster.ts";
 import { type Overrides, resolveSettings } from "../app/settings.ts";
 import { badInput } from "../records/failure.ts";
 import { parseBudget } from "../records/spending.ts";
-import type { Sandbox } from "../workspace/confinement.ts";
 import { cacheHome, locateProject } from "../workspace/project.ts";
-import { openSandbox } from "../workspace/sandbox.ts";
+import type { Sandbox } from "../workspace/sandbox/confinement.ts";
+import { openSandbox } from "../workspace/sandbox/sandbox.ts";
 import { readQuota } from "./quota.ts";
 import type { Fleet } from "./server.ts";
 

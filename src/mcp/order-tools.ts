@@ -1,10 +1,10 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
+import { toolsFor } from "../app/driving/tools.ts";
 import { openSession } from "../app/open-session.ts";
 import { claim, exec, findOrder, handIn } from "../app/orders.ts";
 import type { Session } from "../app/session.ts";
 import type { Overrides } from "../app/settings.ts";
-import { toolsFor } from "../app/tools.ts";
 import { jsonSchemaOf, promptWithTools } from "../engine/desk.ts";
 import { type Order, WORK } from "../engine/order.ts";
 import { fill } from "../engine/template.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { audit } from "../app/audit.ts";
+import { audit } from "../app/audit/audit.ts";
 import { decide } from "../app/decide.ts";
-import { develop } from "../app/develop.ts";
+import { develop } from "../app/develop/develop.ts";
 import { openSession } from "../app/open-session.ts";
 import { ANSWER_LIMIT, submit } from "../app/orders.ts";
 import type { Session } from "../app/session.ts";

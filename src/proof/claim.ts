@@ -1,5 +1,5 @@
 import type { Symptom } from "../records/receipt.ts";
-import { applyPatch } from "../workspace/patches.ts";
+import { applyPatch } from "../workspace/git/patches.ts";
 import type { Snapshots, Tree } from "../workspace/snapshots.ts";
 
 /** A claim as people write it. */

@@ -1,6 +1,6 @@
 import { evenBatches } from "../records/collections.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
-import { applyPatch, type Pool, poolPatches } from "../workspace/patches.ts";
+import { applyPatch, type Pool, poolPatches } from "../workspace/git/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import type { Lab } from "./lab.ts";
 import { allPassed, runTests } from "./named-tests.ts";

@@ -12,9 +12,9 @@ import {
 import { Files } from "../runners/package.ts";
 import type { Runner } from "../runners/runner.ts";
 import { type Suite, SuiteMap, suiteId } from "../runners/suites.ts";
-import { Confined } from "../workspace/confined.ts";
-import type { Sandbox } from "../workspace/confinement.ts";
 import { WorkspacePool } from "../workspace/pool.ts";
+import { Confined } from "../workspace/sandbox/confined.ts";
+import type { Sandbox } from "../workspace/sandbox/confinement.ts";
 import type { Snapshots, Tree } from "../workspace/snapshots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 

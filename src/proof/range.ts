@@ -1,8 +1,8 @@
 import { badInput } from "../records/failure.ts";
 import type { Receipt, Symptom } from "../records/receipt.ts";
-import { importCommit, resolveCommit } from "../workspace/commits.ts";
 import { isUnder } from "../workspace/files.ts";
-import { Git } from "../workspace/git.ts";
+import { importCommit, resolveCommit } from "../workspace/git/commits.ts";
+import { Git } from "../workspace/git/git.ts";
 import type { Snapshots, Tree } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import type { Lab } from "./lab.ts";

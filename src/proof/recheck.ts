@@ -1,7 +1,7 @@
 import type { StoredClaim, Trial } from "../records/receipt.ts";
 import type { RecheckStatus } from "../records/recheck.ts";
 import { count } from "../records/text.ts";
-import { applyPatch, filesAddedBy } from "../workspace/patches.ts";
+import { applyPatch, filesAddedBy } from "../workspace/git/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import type { Lab } from "./lab.ts";
 import { type NamedRun, runTests } from "./named-tests.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { listSome } from "../records/text.ts";
 import { isUnder } from "../workspace/files.ts";
+import type { Supplies } from "../workspace/sandbox/supplies.ts";
 import { exists, isLink } from "../workspace/snapshots.ts";
-import type { Supplies } from "../workspace/supplies.ts";
 import type { Edit } from "./edits.ts";
 
 /** Why a claim's patches overstep their roles, if they do. Decided from the text alone, before any run. */

@@ -3,7 +3,7 @@ import type { Trial } from "../records/receipt.ts";
 import { listSome } from "../records/text.ts";
 import { installHint, type TestResult, type TestRun } from "../runners/execute.ts";
 import type { SuiteMap } from "../runners/suites.ts";
-import { ServiceDown } from "../workspace/endpoints.ts";
+import { ServiceDown } from "../workspace/sandbox/endpoints.ts";
 import { exists } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import { addedLines, type Edit, editsOf } from "./edits.ts";

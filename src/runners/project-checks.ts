@@ -1,5 +1,5 @@
 import { delimiter, join } from "node:path";
-import type { Command } from "../workspace/confined.ts";
+import type { Command } from "../workspace/sandbox/confined.ts";
 import { withPackageBins } from "./javascript/common.ts";
 import { manifestOf } from "./javascript/manifest.ts";
 import type { Package } from "./package.ts";

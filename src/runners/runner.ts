@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import type { Command } from "../workspace/confined.ts";
+import type { Command } from "../workspace/sandbox/confined.ts";
 import type { Package } from "./package.ts";
 
 /**

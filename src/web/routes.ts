@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { LivePage } from "../app/ui.ts";
+import type { LivePage } from "../app/live/ui.ts";
 import { BugId, Disposition } from "../records/bug.ts";
 import { badInput, describeIssues } from "../records/failure.ts";
 import { htmlDocument, toPageJson } from "../report/html/document.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { type LivePage, messageOf } from "../app/ui.ts";
+import { type LivePage, messageOf } from "../app/live/ui.ts";
 import { badInput, knownFailureOf } from "../records/failure.ts";
 import { sha256 } from "../records/hash.ts";
 import { ACTIONS, json, PAGES, type Reply } from "./routes.ts";

@@ -4,7 +4,7 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { badInput } from "../records/failure.ts";
 import { sha256 } from "../records/hash.ts";
 import { readInside, realPath, slashedRelative, writeAtomically } from "./files.ts";
-import { Git } from "./git.ts";
+import { Git } from "./git/git.ts";
 
 /** The folder that the user named, and the repository around it. */
 export interface Project {

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cached } from "../records/collections.ts";
-import { Git, nulSeparated, OWN_IDENTITY } from "./git.ts";
-import { type Listing, listProject } from "./listing.ts";
+import { Git, nulSeparated, OWN_IDENTITY } from "./git/git.ts";
+import { type Listing, listProject } from "./git/listing.ts";
 import { type Project, toRepositoryPath } from "./project.ts";
 
 /** A git tree id: the exact bytes of every file. Snapshots, and claims applied to them, are all trees. */

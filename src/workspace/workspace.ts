@@ -13,11 +13,11 @@ import { dirname, join } from "node:path";
 import { cannotRun } from "../records/failure.ts";
 import { fingerprint } from "../records/hash.ts";
 import { isInside, isUnder, readInside, realPath, statsOf } from "./files.ts";
-import { type Git, nulSeparated } from "./git.ts";
-import { EXCLUDE_OPTIONS } from "./listing.ts";
+import { type Git, nulSeparated } from "./git/git.ts";
+import { EXCLUDE_OPTIONS } from "./git/listing.ts";
 import { runProcess } from "./process.ts";
+import type { Supplies } from "./sandbox/supplies.ts";
 import type { Snapshots, Tree } from "./snapshots.ts";
-import type { Supplies } from "./supplies.ts";
 
 /**
  * A disposable checkout of a snapshot, outside the repository. Whatever runs in it can rewrite its `.git`,

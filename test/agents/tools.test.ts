@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { toolsFor } from "../../src/app/tools.ts";
+import { toolsFor } from "../../src/app/driving/tools.ts";
 import { promptWithTools } from "../../src/engine/desk.ts";
 import { makeProject, tempFolder, write } from "../support/project.ts";
 import { BUGS, shopFiles, startAudit } from "../support/shop.ts";

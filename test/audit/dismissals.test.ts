@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
-import { decideBug } from "../../src/app/dispositions.ts";
+import { decideBug } from "../../src/app/results/dispositions.ts";
 import { commit, makePatches, replace } from "../support/project.ts";
 import { auditWith } from "../support/scripted-model.ts";
 import { BUGS, claimed, makeShop, startAudit, titlesById } from "../support/shop.ts";

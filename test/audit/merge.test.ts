@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mergeDuplicates } from "../../src/audit/merge.ts";
+import { mergeDuplicates } from "../../src/audit/prove/merge.ts";
 
 const reportOf = (fingerprint) => ({
   candidate: {

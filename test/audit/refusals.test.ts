@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
-import { gate } from "../../src/app/gate.ts";
+import { gate } from "../../src/app/results/gate.ts";
 import { makeProject, replace } from "../support/project.ts";
 import {
   answer,

@@ -1,10 +1,10 @@
 import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { archive } from "../../src/app/archive.ts";
-import { fix } from "../../src/app/fix.ts";
-import { recheck } from "../../src/app/recheck.ts";
-import { LivePage } from "../../src/app/ui.ts";
+import { LivePage } from "../../src/app/live/ui.ts";
+import { archive } from "../../src/app/results/archive.ts";
+import { fix } from "../../src/app/results/fix.ts";
+import { recheck } from "../../src/app/results/recheck.ts";
 import { inheritance } from "../../src/audit/results/read.ts";
 import { specOutcome } from "../../src/audit/results/spec-replay.ts";
 import { ArchiveIndex, RunEvent, TddResults } from "../../src/records/run-files.ts";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { saveRecording } from "../../src/app/recording.ts";
+import { saveRecording } from "../../src/app/audit/recording.ts";
 import { proofbook } from "../support/cli.ts";
 import { git, replace, tempFolder, write } from "../support/project.ts";
 import { BUGS, finishAudit, makeShop, manifestOf, startAudit, titlesById } from "../support/shop.ts";

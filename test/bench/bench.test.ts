@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { openReferee, scoreFolder } from "../../src/app/bench.ts";
-import { addCase } from "../../src/app/bench-add.ts";
-import { advanceCycle } from "../../src/app/bench-cycle.ts";
-import { runCase } from "../../src/app/bench-run.ts";
+import { addCase } from "../../src/app/bench/add.ts";
+import { openReferee, scoreFolder } from "../../src/app/bench/bench.ts";
+import { advanceCycle } from "../../src/app/bench/cycle.ts";
+import { runCase } from "../../src/app/bench/run.ts";
 import { openSession } from "../../src/app/open-session.ts";
 import { exec } from "../../src/app/orders.ts";
 import { readCase } from "../../src/bench/case.ts";

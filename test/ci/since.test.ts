@@ -1,10 +1,10 @@
 import { join, parse } from "node:path";
 import { expect, test } from "vitest";
+import { failOn } from "../../src/app/audit/fail-on.ts";
 import { openContext } from "../../src/app/context.ts";
-import { decideBug } from "../../src/app/dispositions.ts";
-import { failOn } from "../../src/app/fail-on.ts";
-import { gate } from "../../src/app/gate.ts";
-import { report } from "../../src/app/report.ts";
+import { decideBug } from "../../src/app/results/dispositions.ts";
+import { gate } from "../../src/app/results/gate.ts";
+import { report } from "../../src/app/results/report.ts";
 import { surveyProject } from "../../src/app/survey.ts";
 import { readRecord, sealed } from "../../src/audit/results/folder.ts";
 import { findBase, readChange } from "../../src/audit/since/change.ts";

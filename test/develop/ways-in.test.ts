@@ -4,7 +4,7 @@ import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { parse } from "shell-quote";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { approvedDocuments } from "../../src/app/approved-documents.ts";
+import { approvedDocuments } from "../../src/app/audit/approved-documents.ts";
 import { openContext } from "../../src/app/context.ts";
 import { surveyProject } from "../../src/app/survey.ts";
 import { Store } from "../../src/engine/store.ts";

@@ -8,7 +8,7 @@ import { clone } from "../../src/fleet/clone.ts";
 import { installDependencies } from "../../src/fleet/install/install.ts";
 import { pythonRequirements } from "../../src/fleet/install/python-requirements.ts";
 import { Files } from "../../src/runners/package.ts";
-import { openSandbox } from "../../src/workspace/sandbox.ts";
+import { openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { sandbox } from "../support/needs.ts";
 import { git, makeProject, tempFolder, write } from "../support/project.ts";
 

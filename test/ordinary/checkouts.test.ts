@@ -1,10 +1,10 @@
 import { chownSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createBranch, requireFreeBranch } from "../../src/workspace/branches.ts";
-import { importCommit } from "../../src/workspace/commits.ts";
-import { applyPatch } from "../../src/workspace/patches.ts";
-import { describeSnapshot, restoreSnapshot } from "../../src/workspace/restore.ts";
+import { createBranch, requireFreeBranch } from "../../src/workspace/git/branches.ts";
+import { importCommit } from "../../src/workspace/git/commits.ts";
+import { applyPatch } from "../../src/workspace/git/patches.ts";
+import { describeSnapshot, restoreSnapshot } from "../../src/workspace/git/restore.ts";
 import { describeIf } from "../support/needs.ts";
 import { commit, git, makeProject, write } from "../support/project.ts";
 import { pointerTo, storeInLfs, USES_LFS } from "./lfs.ts";

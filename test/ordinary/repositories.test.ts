@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sarifReport } from "../../src/app/ci-reports.ts";
 import { prove } from "../../src/app/prove.ts";
+import { sarifReport } from "../../src/app/results/ci-reports.ts";
 import { readResults } from "../../src/audit/results/read.ts";
 import { choreOf } from "../develop/support/documents.ts";
 import { done } from "../develop/support/model.ts";

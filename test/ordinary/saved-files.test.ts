@@ -8,7 +8,7 @@ import { readFolder } from "../../src/develop/folder/files.ts";
 import { readList } from "../../src/fleet/list.ts";
 import { parseJunit } from "../../src/runners/junit-report.ts";
 import { parseTap } from "../../src/runners/tap-report.ts";
-import { applyPatch } from "../../src/workspace/patches.ts";
+import { applyPatch } from "../../src/workspace/git/patches.ts";
 import { planOf, taskOf } from "../develop/support/documents.ts";
 import { git, makeProject, write } from "../support/project.ts";
 import { contextOf, under } from "./verbs.ts";

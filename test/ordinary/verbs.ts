@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openContext } from "../../src/app/context.ts";
-import { fix } from "../../src/app/fix.ts";
-import { gate } from "../../src/app/gate.ts";
+import { fix } from "../../src/app/results/fix.ts";
+import { gate } from "../../src/app/results/gate.ts";
 import { surveyProject } from "../../src/app/survey.ts";
 import { Run } from "../develop/support/run.ts";
 import { sandbox } from "../support/needs.ts";

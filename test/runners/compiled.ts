@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { openContext, openLab } from "../../src/app/context.ts";
 import { withParser } from "../../src/survey/syntax.ts";
-import { applyPatch } from "../../src/workspace/patches.ts";
+import { applyPatch } from "../../src/workspace/git/patches.ts";
 import { sandbox } from "../support/needs.ts";
 import { commit, type Edits, git, makePatches } from "../support/project.ts";
 import { proveCommits } from "../support/prove.ts";

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { openContext, openLab } from "../../src/app/context.ts";
 import { sidedChanges } from "../../src/proof/sides.ts";
 import { withParser } from "../../src/survey/syntax.ts";
-import { applyPatch } from "../../src/workspace/patches.ts";
+import { applyPatch } from "../../src/workspace/git/patches.ts";
 import { sandbox } from "../support/needs.ts";
 import { type Edits, makePatches } from "../support/project.ts";
 

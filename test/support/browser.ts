@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import axe from "axe-core";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
-import { LivePage } from "../../src/app/ui.ts";
+import { LivePage } from "../../src/app/live/ui.ts";
 import { serve } from "../../src/web/server.ts";
 import { sandbox } from "./needs.ts";
 

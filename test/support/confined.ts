@@ -1,7 +1,7 @@
 import { openContext } from "../../src/app/context.ts";
-import { Confined } from "../../src/workspace/confined.ts";
 import { WorkspacePool } from "../../src/workspace/pool.ts";
-import { openSandbox } from "../../src/workspace/sandbox.ts";
+import { Confined } from "../../src/workspace/sandbox/confined.ts";
+import { openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 
 /** Gives a function that runs a shell script as a test of this project would run: in a clean workspace. */
 export async function confine(dir: string, overrides = {}) {

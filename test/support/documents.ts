@@ -1,10 +1,10 @@
 // Small PDF and DOCX files, and a run's library opened through the real engine.
 import JSZip from "jszip";
-import { AuditSession } from "../../src/app/audit-session.ts";
-import { chooseRun } from "../../src/app/choose-run.ts";
+import { chooseRun } from "../../src/app/audit/choose-run.ts";
+import { pinOutsideFiles } from "../../src/app/audit/outside-files.ts";
+import { AuditSession } from "../../src/app/audit/session.ts";
 import { openContext } from "../../src/app/context.ts";
-import { pinOutsideFiles } from "../../src/app/outside-files.ts";
-import { openLibrary } from "../../src/audit/library.ts";
+import { openLibrary } from "../../src/audit/intent/library.ts";
 import { surveySnapshot } from "../../src/audit/survey.ts";
 import { sandbox } from "./needs.ts";
 

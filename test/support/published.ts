@@ -1,10 +1,10 @@
 // One real audit, whose result is then published again with what the later stages add. Each test works on a copy.
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AuditSession } from "../../src/app/audit-session.ts";
+import { AuditSession } from "../../src/app/audit/session.ts";
 import { openContext } from "../../src/app/context.ts";
-import { decideBug } from "../../src/app/dispositions.ts";
-import { gate } from "../../src/app/gate.ts";
+import { decideBug } from "../../src/app/results/dispositions.ts";
+import { gate } from "../../src/app/results/gate.ts";
 import { announce, publish } from "../../src/audit/results/publish.ts";
 import { inheritance } from "../../src/audit/results/read.ts";
 import type { AuditResult } from "../../src/records/audit.ts";

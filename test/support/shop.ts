@@ -1,7 +1,7 @@
 // A two-unit project with three bugs, and a scripted model that knows them. Everything else is real.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { audit } from "../../src/app/audit.ts";
+import { audit } from "../../src/app/audit/audit.ts";
 import { openSession } from "../../src/app/open-session.ts";
 import { claim, submitFile } from "../../src/app/orders.ts";
 import { sandbox } from "./needs.ts";

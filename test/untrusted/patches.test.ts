@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
 import { prove } from "../../src/app/prove.ts";
-import { applyPatch, filesAddedBy } from "../../src/workspace/patches.ts";
+import { applyPatch, filesAddedBy } from "../../src/workspace/git/patches.ts";
 import { sandbox } from "../support/needs.ts";
 import { commit, tempFolder, write } from "../support/project.ts";
 import { makeShop } from "../support/shop.ts";

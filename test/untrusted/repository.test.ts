@@ -4,7 +4,7 @@ import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { beforeAll, expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
-import { fix } from "../../src/app/fix.ts";
+import { fix } from "../../src/app/results/fix.ts";
 import { withCommittedCopy } from "../../src/audit/results/committed.ts";
 import { Run } from "../develop/support/run.ts";
 import { codeOf } from "../develop/support/words.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { develop } from "../../src/app/develop.ts";
+import { develop } from "../../src/app/develop/develop.ts";
 import { goalsOf, taskOf } from "../develop/support/documents.ts";
 import { files } from "../develop/support/model.ts";
 import { Run, startPlanned } from "../develop/support/run.ts";

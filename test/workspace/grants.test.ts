@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { redactor } from "../../src/workspace/secrets.ts";
+import { redactor } from "../../src/workspace/sandbox/secrets.ts";
 import { confine } from "../support/confined.ts";
 import { fetchFrom, serve } from "../support/confined-process.ts";
 import { describeIf, hasSandbox } from "../support/needs.ts";

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } fr
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { Grants } from "../../src/records/grants.ts";
-import { openSandbox } from "../../src/workspace/sandbox.ts";
+import { openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { confine } from "../support/confined.ts";
 import { describeIf, hasSandbox } from "../support/needs.ts";
 import { commit, git, makeProject, tempFolder, write } from "../support/project.ts";

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { Grants } from "../../src/records/grants.ts";
-import { listeningPorts, openSeatbelt, seatbeltOptions } from "../../src/workspace/seatbelt.ts";
-import selfTest from "../../src/workspace/seatbelt-self-test.mjs?raw";
+import { listeningPorts, openSeatbelt, seatbeltOptions } from "../../src/workspace/sandbox/seatbelt.ts";
+import selfTest from "../../src/workspace/sandbox/seatbelt-self-test.mjs?raw";
 import { serve } from "../support/confined-process.ts";
 import { makeProject, replace, tempFolder, write } from "../support/project.ts";
 import { proveEdits } from "../support/prove.ts";

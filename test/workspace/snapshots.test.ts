@@ -2,10 +2,10 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext } from "../../src/app/context.ts";
-import { poolPatches } from "../../src/workspace/patches.ts";
+import { poolPatches } from "../../src/workspace/git/patches.ts";
+import { describeSnapshot, restoreSnapshot } from "../../src/workspace/git/restore.ts";
 import { WorkspacePool } from "../../src/workspace/pool.ts";
-import { describeSnapshot, restoreSnapshot } from "../../src/workspace/restore.ts";
-import { findSupplies } from "../../src/workspace/supplies.ts";
+import { findSupplies } from "../../src/workspace/sandbox/supplies.ts";
 import { commit, git, makePatches, makeProject, tempFolder, write } from "../support/project.ts";
 
 const snapshotsOf = async (dir) => (await openContext(dir, {})).snapshots;

@@ -1,11 +1,11 @@
+import { unprovenOf } from "../../audit/conclude/unproven.ts";
 import { type Finding, isClaimed } from "../../audit/finding.ts";
 import { auditPipeline } from "../../audit/pipeline.ts";
-import { unprovenOf } from "../../audit/unproven.ts";
 import type { Pass } from "../../engine/engine.ts";
 import { Meter } from "../../engine/meter.ts";
 import { groupBy, unique } from "../../records/collections.ts";
 import { isDismissed } from "../../records/disposition.ts";
-import type { AuditSession } from "../audit-session.ts";
+import type { AuditSession } from "../audit/session.ts";
 import type { Session } from "../session.ts";
 import { isRunning } from "../stop.ts";
 import type { Activity, Catch, RunningAudit } from "./state.ts";

@@ -3,7 +3,7 @@ import { unique } from "../../records/collections.ts";
 import type { Dispositions } from "../../records/disposition.ts";
 import { fingerprint } from "../../records/hash.ts";
 import { listSome } from "../../records/text.ts";
-import { printsOf } from "../bug-ids.ts";
+import { printsOf } from "../conclude/bug-ids.ts";
 import { knownBugs } from "../results/read.ts";
 import { highestOf, type Side } from "./renumber.ts";
 

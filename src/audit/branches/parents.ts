@@ -1,6 +1,6 @@
 import { badInput } from "../../records/failure.ts";
-import { resolveCommit } from "../../workspace/commits.ts";
-import { Git } from "../../workspace/git.ts";
+import { resolveCommit } from "../../workspace/git/commits.ts";
+import { Git } from "../../workspace/git/git.ts";
 import type { Project } from "../../workspace/project.ts";
 
 /** The commits whose results are to be joined, and the one that they both come from. */

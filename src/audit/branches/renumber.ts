@@ -3,7 +3,7 @@ import type { Bug } from "../../records/bug.ts";
 import { unique } from "../../records/collections.ts";
 import type { Dispositions } from "../../records/disposition.ts";
 import { badInput } from "../../records/failure.ts";
-import { bugId, bugNumber, printsOf } from "../bug-ids.ts";
+import { bugId, bugNumber, printsOf } from "../conclude/bug-ids.ts";
 import { knownBugs } from "../results/read.ts";
 
 /** One branch's results, with its private bugs if this clone has them. */

@@ -1,7 +1,7 @@
 import type { Bug } from "../../records/bug.ts";
 import { isDismissed } from "../../records/disposition.ts";
 import type { Ruling } from "../../records/skill.ts";
-import { earlierIds } from "../bug-ids.ts";
+import { earlierIds } from "../conclude/bug-ids.ts";
 import type { Audit } from "../context.ts";
 import { quotesOf } from "../results/quote-checks.ts";
 import { isStillThere } from "../results/spec-replay.ts";

@@ -1,12 +1,12 @@
 import type { Bug } from "../../records/bug.ts";
 import { isDismissed } from "../../records/disposition.ts";
 import type { Survey } from "../../records/survey.ts";
-import { earlierIds } from "../bug-ids.ts";
+import { earlierIds } from "../conclude/bug-ids.ts";
+import { unprovenOf } from "../conclude/unproven.ts";
 import type { Audit } from "../context.ts";
 import { type Claimed, type Finding, holds, stands } from "../finding.ts";
 import { seedPlacer } from "../playbook/place.ts";
 import { isStillThere } from "../results/spec-replay.ts";
-import { unprovenOf } from "../unproven.ts";
 import { type Dismissal, dismissalOf, repeatsAmong } from "./compare.ts";
 
 const printsIn = ({ candidate, duplicates }: Finding): string[] =>

@@ -4,7 +4,7 @@ import { groupBy } from "../../records/collections.ts";
 import { ancestorsOf, type Package } from "../../runners/package.ts";
 import type { RunContext, Runner } from "../../runners/runner.ts";
 import type { Session, Statement } from "../../survey/examples/example.ts";
-import type { Command } from "../../workspace/confined.ts";
+import type { Command } from "../../workspace/sandbox/confined.ts";
 
 /** What running one statement showed. */
 export const Observation = z.object({

@@ -14,7 +14,7 @@ import { catalogue, sourcesOf } from "../../survey/documents/catalogue.ts";
 import { pinFile } from "../../survey/documents/outside.ts";
 import { slashedRelative } from "../../workspace/files.ts";
 import type { Audit } from "../context.ts";
-import { excerpt } from "../excerpts.ts";
+import { excerpt } from "../orders/excerpts.ts";
 import { writeOutput } from "../results/folder.ts";
 import instructions from "./gather.md?raw";
 

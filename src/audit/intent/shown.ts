@@ -1,7 +1,7 @@
 import { blocks, code, fence, prose } from "../../records/markdown.ts";
 import type { Document } from "../../records/survey.ts";
 import { isConverted } from "../../survey/documents/formats.ts";
-import { excerpt, joinSpans, type Reader } from "../excerpts.ts";
+import { excerpt, joinSpans, type Reader } from "../orders/excerpts.ts";
 import background from "./background.md?raw";
 import type { Place } from "./selection.ts";
 import tiers from "./tiers.md?raw";

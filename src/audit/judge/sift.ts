@@ -4,7 +4,7 @@ import { groupBy, unique } from "../../records/collections.ts";
 import { fence } from "../../records/markdown.ts";
 import { clip, count, oneLine } from "../../records/text.ts";
 import { asDuplicate, type Finding } from "../finding.ts";
-import { BATCH_SIZE, byPlace } from "../prove.ts";
+import { BATCH_SIZE, byPlace } from "../prove/prove.ts";
 import { briefing, labelOf } from "../search/briefing.ts";
 import { Name } from "../search/checker.ts";
 import type { Study } from "../study.ts";

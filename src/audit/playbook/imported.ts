@@ -3,7 +3,7 @@ import { fingerprint } from "../../records/hash.ts";
 import { IMPORTED, Imported, type Seed } from "../../records/seed.ts";
 import { renderImported } from "../../report/imported.ts";
 import { toJson } from "../../workspace/files.ts";
-import { bugNumber } from "../bug-ids.ts";
+import { bugNumber } from "../conclude/bug-ids.ts";
 import type { Audit } from "../context.ts";
 import { readOptional, writeOutput } from "../results/folder.ts";
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { languageOf } from "../../survey/languages.ts";
 import { isRunnerConfig, roleOf } from "../../survey/roles.ts";
 import { isUnder } from "../../workspace/files.ts";
-import { DEPENDENCY_FOLDERS } from "../../workspace/listing.ts";
+import { DEPENDENCY_FOLDERS } from "../../workspace/git/listing.ts";
 import type { PlaybookFolder } from "./folder.ts";
 
 const TEST_NAME = /^test_|^(functional|regression|integration)|[._-](test|spec)s?\./i;

@@ -3,7 +3,7 @@ import { BugId } from "../../records/bug.ts";
 import { unique } from "../../records/collections.ts";
 import { fingerprint } from "../../records/hash.ts";
 import type { Seed } from "../../records/seed.ts";
-import { bugId, bugNumber } from "../bug-ids.ts";
+import { bugId, bugNumber } from "../conclude/bug-ids.ts";
 import { PlaybookFolder } from "./folder.ts";
 import { type Report, reportsOf } from "./reports.ts";
 

@@ -7,9 +7,9 @@ import { listSome } from "../../records/text.ts";
 import { scopeRule } from "../../survey/scope.ts";
 import type { Audit } from "../context.ts";
 import type { Claimed, Finding } from "../finding.ts";
-import { proveCandidates } from "../prove.ts";
+import { proveCandidates } from "../prove/prove.ts";
+import { retryClaim } from "../prove/trial.ts";
 import type { Toolchain } from "../survey.ts";
-import { retryClaim } from "../trial.ts";
 import { oldClaim } from "./old-patches.ts";
 import { isProduct, type Placed, seedPlacer } from "./place.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CheckVerdict, type RequirementCheck, type Specification } from "../../records/dossier.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { oneLine } from "../../records/text.ts";
-import { oneForEach } from "../one-for-each.ts";
+import { oneForEach } from "../orders/one-for-each.ts";
 import { Name, Text } from "../search/checker.ts";
 
 export const Check = z.object({

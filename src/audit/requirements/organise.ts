@@ -4,7 +4,7 @@ import { unique } from "../../records/collections.ts";
 import type { Specification } from "../../records/dossier.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { oneLine } from "../../records/text.ts";
-import { oneForEach } from "../one-for-each.ts";
+import { oneForEach } from "../orders/one-for-each.ts";
 import { briefing, nameCode, requirementInputs } from "../search/briefing.ts";
 import { Name, Quoted, Text } from "../search/checker.ts";
 import { type Area, nameOf, type Study } from "../study.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { slashedRelative } from "../../workspace/files.ts";
-import { Git } from "../../workspace/git.ts";
+import { Git } from "../../workspace/git/git.ts";
 import type { Site } from "./folder.ts";
 
 /** Lays out the output folder as a commit has it, for as long as `use` takes. It is empty if the commit has none. */

@@ -10,7 +10,7 @@ import { unique } from "../../records/collections.ts";
 import { isDismissed } from "../../records/disposition.ts";
 import { sha256 } from "../../records/hash.ts";
 import { renderPrivate, renderResults } from "../../report/audit-files.ts";
-import { bugNumber } from "../bug-ids.ts";
+import { bugNumber } from "../conclude/bug-ids.ts";
 import { decided, hashDispositions, readDispositions } from "./dispositions.ts";
 import { Authorship, isDocument } from "./edits.ts";
 import { inertName, readLocalRecord, readRecord, type Site, sealed } from "./folder.ts";

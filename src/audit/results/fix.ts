@@ -5,8 +5,8 @@ import { SuiteChecker } from "../../proof/suite-check.ts";
 import type { Evidence } from "../../records/audit.ts";
 import { cannotRun } from "../../records/failure.ts";
 import { oneLine } from "../../records/text.ts";
-import { type PlannedCommit, submoduleChanged } from "../../workspace/branches.ts";
-import { applyPatch, filesAddedBy } from "../../workspace/patches.ts";
+import { type PlannedCommit, submoduleChanged } from "../../workspace/git/branches.ts";
+import { applyPatch, filesAddedBy } from "../../workspace/git/patches.ts";
 import type { Tree } from "../../workspace/snapshots.ts";
 
 export interface FixCommit extends PlannedCommit {

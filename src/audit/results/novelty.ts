@@ -3,8 +3,8 @@ import { AuditRecord, Dormant, OUTPUT, type Results } from "../../records/audit.
 import { type Bug, BugsManifest, Severity } from "../../records/bug.ts";
 import { isDismissed, isOpen } from "../../records/disposition.ts";
 import { badInput } from "../../records/failure.ts";
-import { resolveCommit } from "../../workspace/commits.ts";
-import { printsOf } from "../bug-ids.ts";
+import { resolveCommit } from "../../workspace/git/commits.ts";
+import { printsOf } from "../conclude/bug-ids.ts";
 import { withCommittedCopy } from "./committed.ts";
 import { readDispositions } from "./dispositions.ts";
 import { readOptional, type Site } from "./folder.ts";

@@ -14,7 +14,7 @@ import { hasPassed } from "../../records/gate.ts";
 import type { Phase } from "../../records/run-files.ts";
 import { listSome } from "../../records/text.ts";
 import { toJson } from "../../workspace/files.ts";
-import { bugNumber } from "../bug-ids.ts";
+import { bugNumber } from "../conclude/bug-ids.ts";
 import type { Audit } from "../context.ts";
 import { surveySnapshot } from "../survey.ts";
 import { archiveRun, isArchived } from "./archive.ts";

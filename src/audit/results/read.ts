@@ -16,7 +16,7 @@ import { Receipt } from "../../records/receipt.ts";
 import { Requirement } from "../../records/requirement.ts";
 import { listSome } from "../../records/text.ts";
 import { placeInside, readJson } from "../../workspace/files.ts";
-import { bugNumber } from "../bug-ids.ts";
+import { bugNumber } from "../conclude/bug-ids.ts";
 import { decided, readDispositions } from "./dispositions.ts";
 import { REMEDY, readLocalRecord, readOptional, readOutput, readRecord } from "./folder.ts";
 

@@ -4,7 +4,7 @@ import { groupBy, unique } from "../../records/collections.ts";
 import type { CitationReview, Review } from "../../records/dossier.ts";
 import { blocks, code, fence } from "../../records/markdown.ts";
 import type { Requirement } from "../../records/requirement.ts";
-import { oneForEach } from "../one-for-each.ts";
+import { oneForEach } from "../orders/one-for-each.ts";
 import { codeInputs, nameCode, requirementInputs, summariesOf } from "../search/briefing.ts";
 import { Name, Text } from "../search/checker.ts";
 import { search } from "../search/search.ts";

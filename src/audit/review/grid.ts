@@ -6,7 +6,7 @@ import { type Cell, CellState } from "../../records/dossier.ts";
 import { fence } from "../../records/markdown.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { listSome, oneLine } from "../../records/text.ts";
-import { oneForEach } from "../one-for-each.ts";
+import { oneForEach } from "../orders/one-for-each.ts";
 import { labelOf } from "../search/briefing.ts";
 import { Name, Quoted, Text } from "../search/checker.ts";
 import type { Study } from "../study.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Checked } from "../../engine/order.ts";
 import type { RequirementVerdict, Review } from "../../records/dossier.ts";
 import { blocks } from "../../records/markdown.ts";
-import { oneForEach } from "../one-for-each.ts";
+import { oneForEach } from "../orders/one-for-each.ts";
 import { codeInputs, requirementInputs, showCode } from "../search/briefing.ts";
 import { Name, Quoted, Text } from "../search/checker.ts";
 import { search, searchAnswer } from "../search/search.ts";

@@ -8,7 +8,7 @@ import { unique } from "../../records/collections.ts";
 import type { Review, Specification, TestKind, WrittenTests } from "../../records/dossier.ts";
 import { blocks, fence } from "../../records/markdown.ts";
 import { clip, count, oneLine } from "../../records/text.ts";
-import { runnerFor } from "../prove.ts";
+import { runnerFor } from "../prove/prove.ts";
 import { codeInputs, nameCode, requirementInputs } from "../search/briefing.ts";
 import { Name } from "../search/checker.ts";
 import { search } from "../search/search.ts";

@@ -3,7 +3,7 @@ import { uniqueBy } from "../../records/collections.ts";
 import { blocks, bullets, code, fence } from "../../records/markdown.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { listSome, oneLine } from "../../records/text.ts";
-import { excerpt, linesOf } from "../excerpts.ts";
+import { excerpt, linesOf } from "../orders/excerpts.ts";
 import { contains, type Place, type Study } from "../study.ts";
 import opening from "./briefing.md?raw";
 

@@ -4,7 +4,7 @@ import { fingerprint } from "../../records/hash.ts";
 import { locate } from "../../records/quotes.ts";
 import type { Role, Survey } from "../../records/survey.ts";
 import { oneLine } from "../../records/text.ts";
-import type { Library } from "../library.ts";
+import type { Library } from "../intent/library.ts";
 
 export const Text = z.string().trim().min(1).max(4000);
 export const Name = z.string().trim().max(40);

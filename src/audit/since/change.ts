@@ -4,9 +4,9 @@ import { badInput } from "../../records/failure.ts";
 import { decodeText } from "../../records/text.ts";
 import { type Definition, outlineOf } from "../../survey/outline.ts";
 import { roleOf } from "../../survey/roles.ts";
-import { importCommit, resolveCommit } from "../../workspace/commits.ts";
 import { isUnder } from "../../workspace/files.ts";
-import { Git } from "../../workspace/git.ts";
+import { importCommit, resolveCommit } from "../../workspace/git/commits.ts";
+import { Git } from "../../workspace/git/git.ts";
 import { type Project, toProjectPath } from "../../workspace/project.ts";
 import { type Entry, exists, type Snapshots, type Tree } from "../../workspace/snapshots.ts";
 

@@ -8,7 +8,7 @@ import { renderSkills } from "../../report/skills.ts";
 import { ancestorsOf } from "../../runners/package.ts";
 import type { Audit } from "../context.ts";
 import { withoutDismissedContradictions } from "../dismissals/contradictions.ts";
-import type { Library } from "../library.ts";
+import type { Library } from "../intent/library.ts";
 import { isInScope } from "../since/scope.ts";
 import { findAbsent } from "./absent.ts";
 import { compareParts } from "./compare.ts";

@@ -1,7 +1,7 @@
 import { type Bug, Severity } from "../../records/bug.ts";
 import type { Ruling, Suspect } from "../../records/skill.ts";
 import { scopeRule } from "../../survey/scope.ts";
-import { assignIds } from "../bug-ids.ts";
+import { assignIds } from "../conclude/bug-ids.ts";
 import type { Audit } from "../context.ts";
 import { earlierContradictions } from "./earlier.ts";
 

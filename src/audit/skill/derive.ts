@@ -3,7 +3,7 @@ import type { Draft } from "../../records/requirement.ts";
 import type { Coverage, Derived, Drafted, Match, Section, SkillReport } from "../../records/skill.ts";
 import type { Survey } from "../../records/survey.ts";
 import { oneLine } from "../../records/text.ts";
-import type { Library } from "../library.ts";
+import type { Library } from "../intent/library.ts";
 import { type Skill, sectionAt } from "./skills.ts";
 import { identity } from "./suspects.ts";
 

@@ -7,9 +7,9 @@ import { groupBy, sum, unique } from "../../records/collections.ts";
 import { blocks, bullets, code } from "../../records/markdown.ts";
 import type { Section, Suspect } from "../../records/skill.ts";
 import { listSome, oneLine } from "../../records/text.ts";
-import { inBatches } from "../batches.ts";
 import type { Audit } from "../context.ts";
-import { excerpt, joinSpans } from "../excerpts.ts";
+import { inBatches } from "../orders/batches.ts";
+import { excerpt, joinSpans } from "../orders/excerpts.ts";
 import instructions from "./scripts.md?raw";
 import { pathsIn, type Skill } from "./skills.ts";
 import {

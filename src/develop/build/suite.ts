@@ -6,8 +6,8 @@ import { blocks, bullets, code, prose } from "../../records/markdown.ts";
 import { clip, count, oneLine } from "../../records/text.ts";
 import type { TestRun } from "../../runners/execute.ts";
 import { suiteId } from "../../runners/suites.ts";
-import { ServiceDown } from "../../workspace/endpoints.ts";
 import { toRepositoryPath } from "../../workspace/project.ts";
+import { ServiceDown } from "../../workspace/sandbox/endpoints.ts";
 import type { Job } from "../job.ts";
 import type { Action } from "../review/results-loop.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { blocks, bullets, code, prose } from "../../records/markdown.ts";
 import { count, listSome } from "../../records/text.ts";
-import { createBranch } from "../../workspace/branches.ts";
+import { createBranch } from "../../workspace/git/branches.ts";
 import { buildFixes, fixForFindings } from "../build/fixes.ts";
 import { showReceipts } from "../build/receipts.ts";
 import { keyedSections } from "../documents/ids.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip, oneLine } from "../../records/text.ts";
-import { Git } from "../../workspace/git.ts";
+import { Git } from "../../workspace/git/git.ts";
 import { runProcess } from "../../workspace/process.ts";
 import type { Job } from "../job.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Snapshot } from "../../records/audit.ts";
 import { blocks, code, fence } from "../../records/markdown.ts";
-import { importCommit, resolveCommit } from "../../workspace/commits.ts";
-import { Git } from "../../workspace/git.ts";
+import { importCommit, resolveCommit } from "../../workspace/git/commits.ts";
+import { Git } from "../../workspace/git/git.ts";
 import { hasMergedNewerBase } from "../folder/branches.ts";
 import { gate } from "../gate.ts";
 import type { Job } from "../job.ts";

@@ -4,7 +4,7 @@ import { Snapshot } from "../../records/audit.ts";
 import type { Documents } from "../../records/develop.ts";
 import { cannotRun } from "../../records/failure.ts";
 import { fingerprint } from "../../records/hash.ts";
-import { branchesUnder, makeCommits, moveBranch } from "../../workspace/history.ts";
+import { branchesUnder, makeCommits, moveBranch } from "../../workspace/git/history.ts";
 import { withLock } from "../../workspace/locks.ts";
 import { toRepositoryPath } from "../../workspace/project.ts";
 import type { Job } from "../job.ts";

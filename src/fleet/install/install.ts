@@ -4,11 +4,11 @@ import { unique } from "../../records/collections.ts";
 import { Grants } from "../../records/grants.ts";
 import { clip, oneLine } from "../../records/text.ts";
 import { Files, type Package } from "../../runners/package.ts";
-import type { Sandbox } from "../../workspace/confinement.ts";
 import { statsOf } from "../../workspace/files.ts";
-import { DEPENDENCY_FOLDERS } from "../../workspace/listing.ts";
-import { redactor } from "../../workspace/secrets.ts";
-import { findToolchains, inherit, scrubbedEnvironment } from "../../workspace/toolchains.ts";
+import { DEPENDENCY_FOLDERS } from "../../workspace/git/listing.ts";
+import type { Sandbox } from "../../workspace/sandbox/confinement.ts";
+import { redactor } from "../../workspace/sandbox/secrets.ts";
+import { findToolchains, inherit, scrubbedEnvironment } from "../../workspace/sandbox/toolchains.ts";
 import { gitOf } from "../clone.ts";
 import { INSTALLERS, type Installer, REPOSITORY_SETTINGS } from "./installers.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unique } from "../../records/collections.ts";
-import type { Command } from "../../workspace/confined.ts";
+import type { Command } from "../../workspace/sandbox/confined.ts";
 import { ancestorsOf, type Package } from "../package.ts";
 import type { Runner } from "../runner.ts";
 import { brokenBuild, java, launcher, QUICK_START } from "./common.ts";

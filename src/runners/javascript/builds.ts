@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import { unique } from "../../records/collections.ts";
-import type { Command } from "../../workspace/confined.ts";
 import { isUnder } from "../../workspace/files.ts";
+import type { Command } from "../../workspace/sandbox/confined.ts";
 import type { Package } from "../package.ts";
 import { fileFailure, type Invocation, type RunContext, type Runner } from "../runner.ts";
 import { isStale, outputsOf, testsLoadOwnOutput } from "./build-output.ts";

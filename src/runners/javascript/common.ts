@@ -1,6 +1,6 @@
 import { delimiter, dirname, join } from "node:path";
 import picomatch from "picomatch";
-import type { Command } from "../../workspace/confined.ts";
+import type { Command } from "../../workspace/sandbox/confined.ts";
 import type { Package } from "../package.ts";
 import type { Runner } from "../runner.ts";
 import { declares, packageManager, parseObject, Strings } from "./manifest.ts";

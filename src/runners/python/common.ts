@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Command } from "../../workspace/confined.ts";
+import type { Command } from "../../workspace/sandbox/confined.ts";
 import type { Package } from "../package.ts";
 import type { Invocation, RunContext, Runner } from "../runner.ts";
 import { lacksDependency } from "./dependencies.ts";

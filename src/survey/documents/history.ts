@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { oneLine } from "../../records/text.ts";
-import { Git } from "../../workspace/git.ts";
+import { Git } from "../../workspace/git/git.ts";
 import type { Project } from "../../workspace/project.ts";
 
 const COMMITS_READ = 1000;

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { OutsideFile } from "../../records/survey.ts";
 import { isInside, realPath, type Skip, statsOf, writeAtomically } from "../../workspace/files.ts";
-import { DEPENDENCY_FOLDERS, looksSecret } from "../../workspace/listing.ts";
+import { DEPENDENCY_FOLDERS, looksSecret } from "../../workspace/git/listing.ts";
 import type { Project } from "../../workspace/project.ts";
 import { checksumOf, documentBytes } from "./formats.ts";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Fixed } from "../../app/fix.ts";
+import type { Fixed } from "../../app/results/fix.ts";
 import { count, listSome } from "../../records/text.ts";
 import { Output } from "../../report/html/browser/code.tsx";
 import { Command, Dialog, Notice } from "../../report/html/browser/widgets.tsx";

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decide } from "../../../src/app/decide.ts";
-import { develop } from "../../../src/app/develop.ts";
+import { develop } from "../../../src/app/develop/develop.ts";
 import { openSession } from "../../../src/app/open-session.ts";
 import { handIn } from "../../../src/app/orders.ts";
 import { sandbox } from "../../support/needs.ts";

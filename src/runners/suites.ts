@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { unique, uniqueBy } from "../records/collections.ts";
+import { cached, unique, uniqueBy } from "../records/collections.ts";
 import { isUnder } from "../workspace/files.ts";
 import { ancestorsOf, type Files } from "./package.ts";
 import type { Runner } from "./runner.ts";
@@ -17,6 +17,8 @@ export const distinctSuites = (suites: Suite[]): Suite[] => uniqueBy(suites, sui
 
 /** Knows which runner tests which file. */
 export class SuiteMap {
+  private readonly detected = new Map<string, boolean>();
+
   constructor(
     private readonly runners: readonly Runner[],
     readonly files: Files,
@@ -74,16 +76,13 @@ export class SuiteMap {
     return runner.manifests.some((name) => this.files.packageAt(dir).has(name));
   }
 
-  private readonly detected = new Map<string, boolean>();
-
   private uses(dir: string, runner: Runner): boolean {
-    const id = suiteId({ runner, dir });
-    let answer = this.detected.get(id);
-    if (answer === undefined) {
-      const isPackage = dir === this.fallbackDir || this.hasManifest(dir, runner);
-      answer = isPackage && runner.detect(this.files.packageAt(dir));
-      this.detected.set(id, answer);
-    }
-    return answer;
+    return cached(
+      this.detected,
+      suiteId({ runner, dir }),
+      () =>
+        (dir === this.fallbackDir || this.hasManifest(dir, runner)) &&
+        runner.detect(this.files.packageAt(dir)),
+    );
   }
 }

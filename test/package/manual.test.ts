@@ -1,9 +1,9 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { parse } from "shell-quote";
 import { expect, test } from "vitest";
 import { scripts } from "../../package.json";
 import { buildProgram } from "../../src/cli/program.ts";
-import { blocksIn, codeSpansIn } from "./manual.ts";
+import { anchorsIn, blocksIn, codeSpansIn, linksIn } from "./manual.ts";
 
 const PAGES = [
   ...["README.md", "CONTRIBUTING.md", "skills/proofbook/SKILL.md"],
@@ -66,4 +66,13 @@ test("every script in the manual is in package.json", () => {
     .flatMap((line) => [...line.matchAll(/npm run (?:-s )?([\w:-]+)/g)].map(([, name]) => name));
   expect(named).toContain("lint");
   expect(named.filter((name) => !(name in scripts))).toEqual([]);
+});
+
+test("every link in the manual leads somewhere, and the README leads to every page", () => {
+  const isBroken = ({ path, anchor }) => !existsSync(path) || (anchor && !anchorsIn(path).includes(anchor));
+  expect(PAGES.flatMap(linksIn).filter(isBroken)).toEqual([]);
+  const reached = new Set(["README.md"]);
+  for (const page of reached)
+    for (const { path } of linksIn(page)) if (PAGES.includes(path)) reached.add(path);
+  expect(PAGES.filter((page) => !reached.has(page))).toEqual([]);
 });

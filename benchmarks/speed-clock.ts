@@ -17,13 +17,17 @@ export interface Timing {
 
 export interface Setting {
   cwd: string;
-  /** Where proofbook keeps what it has worked out. An empty folder makes a run cold. */
+  /** Where proofbook keeps what it has worked out, and its compiled code. An empty folder makes a run cold. */
   cache: string;
 }
 
+// Extra certificates alone can triple a bare Node start, which would flatter every ratio to it.
+const { NODE_EXTRA_CA_CERTS, NODE_OPTIONS, ...INHERITED } = process.env as Record<string, string>;
+
 const environmentOf = ({ cache }: Setting): Record<string, string> => ({
-  ...(process.env as Record<string, string>),
+  ...INHERITED,
   PROOFBOOK_CACHE_DIR: cache,
+  XDG_CACHE_HOME: cache,
 });
 
 /** Runs Node, and throws unless it ends as expected: a command that fails early would look fast. */

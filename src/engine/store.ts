@@ -84,7 +84,7 @@ export class Log<T> {
   }
 
   at(number: number): T | undefined {
-    return this.store.read(`${this.name}/${number}`, this.schema);
+    return number === 0 ? undefined : this.store.read(`${this.name}/${number}`, this.schema);
   }
 
   /** Records never change, so those in `known` are not read again. */

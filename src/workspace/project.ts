@@ -25,20 +25,21 @@ export async function locateProject(folder: string): Promise<Project> {
   if (!dir || !statSync(dir).isDirectory())
     throw badInput(`${folder} is not a folder. Name the project's folder.`);
   const git = Git.inFolder(dir);
+  const checkout = nearestCheckout(dir);
   const [found, ignored] = await Promise.all([
     git.attempt(["rev-parse", "--show-object-format", "--show-toplevel"]),
-    git.ask(["check-ignore", "-q", "."]),
+    checkout === dir ? undefined : git.ask(["check-ignore", "-q", "."]),
   ]);
   // Going on as if there were no repository would record no commit, and say nothing of it.
   if (found.stderr.includes("safe.directory"))
     throw badInput(
-      `Git refuses ${nearestCheckout(dir)}, which belongs to another user. If you trust it, run \`git config --global --add safe.directory\` with that path.`,
+      `Git refuses ${checkout}, which belongs to another user. If you trust it, run \`git config --global --add safe.directory\` with that path.`,
     );
   const [, objectFormat = "sha1", top] = found.stdout.toString().match(/^(\w+)\n(.+)\n$/s) ?? [];
   // A folder that the surrounding repository ignores is no part of it.
   const claimed = top === dir || ignored === undefined ? top : undefined;
   // A repository's `core.worktree` can name any folder as its top, the home folder included.
-  const repository = claimed === nearestCheckout(dir) ? claimed : undefined;
+  const repository = claimed === checkout ? claimed : undefined;
   const root = repository ?? dir;
   return {
     dir,

@@ -1,12 +1,12 @@
-// Bundles the program, so that a command loads a few files instead of hundreds.
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+// Bundles the program. With an entry and a folder, it bundles that script instead, as the benchmarks do.
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { suffixedImports } from "./imports.mjs";
 import { licencesOf } from "./licences.mjs";
 
-const [entry = "src/cli/main.ts", outdir = "dist"] = process.argv.slice(2);
+const [script, outdir = "dist"] = process.argv.slice(2);
 
-// Half of zod is translations of its messages, which every command would parse and none uses.
+// Half of zod is translations of its messages, which no command uses.
 const englishOnly = {
   name: "english-only",
   setup: (bundler) =>
@@ -15,27 +15,87 @@ const englishOnly = {
     })),
 };
 
-rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: { proofbook: entry, converter: "src/survey/documents/converter.ts" },
-  outdir,
+// It would be a third of the program, which every command reads, and only the live page uses it.
+const mermaidApart = {
+  name: "mermaid-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/mermaid\.js$/ }, () => ({ external: true }));
+    bundler.onLoad({ filter: /mermaid\.tiny\.js$/ }, () => ({
+      contents: 'export default require("./mermaid.js").default;',
+    }));
+  },
+};
+
+const COMMON = {
   metafile: true,
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
-  // Less to parse at each start. Names stay, for stack traces.
+  // Less to parse. Names stay, for stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
-  define: { __filename: "import.meta.filename" },
   // The first finds its WebAssembly beside its own file. The others are an optional install, for `fleet`.
   external: ["web-tree-sitter", "bullmq", "ioredis"],
-  banner: {
-    js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
-  },
   plugins: [englishOnly, suffixedImports],
   logLevel: "warning",
-});
-chmodSync(`${outdir}/proofbook.js`, 0o755);
-writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, `${licencesOf(metafile)}\n`);
+};
+
+const buildModules = (entryPoints) =>
+  build({
+    ...COMMON,
+    entryPoints: { ...entryPoints, converter: "src/survey/documents/converter.ts" },
+    outdir,
+    outExtension: { ".js": ".mjs" },
+    format: "esm",
+    splitting: true,
+    define: { __filename: "import.meta.filename" },
+    banner: {
+      js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
+    },
+  });
+
+/** CommonJS, because setting up Node's loader of ES modules takes a quarter as long as starting Node. */
+async function buildStarter() {
+  const entryPoints = { proofbook: "src/cli/start.ts" };
+  const built = await build({ ...COMMON, entryPoints, outdir, format: "cjs" });
+  writeFileSync(`${outdir}/package.json`, '{ "type": "commonjs" }\n');
+  chmodSync(`${outdir}/proofbook.js`, 0o755);
+  return built;
+}
+
+const buildMermaid = () =>
+  build({
+    ...COMMON,
+    stdin: { contents: 'export { default } from "@mermaid-js/tiny/dist/mermaid.tiny.js?raw";' },
+    outfile: `${outdir}/mermaid.js`,
+    format: "cjs",
+  });
+
+/** One function, which the starter compiles and calls. A module in it still runs only once it is imported. */
+async function buildProgram() {
+  const outfile = `${outdir}/program.js`;
+  const built = await build({
+    ...COMMON,
+    entryPoints: ["src/cli/main.ts"],
+    outfile,
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "bundleUrl", "import.meta.filename": "__filename" },
+    banner: { js: '(function (module, require, __filename, bundleUrl) { "use strict";' },
+    footer: { js: "})" },
+    plugins: [mermaidApart, ...COMMON.plugins],
+  });
+  // ASCII is read without decoding. esbuild escapes all but regular expressions, where the same escapes hold.
+  const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(outfile, readFileSync(outfile, "utf8").replace(/[\u0080-\uffff]/g, escaped));
+  return built;
+}
+
+rmSync(outdir, { recursive: true, force: true });
+const builds = await Promise.all(
+  script
+    ? [buildModules({ proofbook: script })]
+    : [buildStarter(), buildProgram(), buildMermaid(), buildModules()],
+);
+const outputs = Object.assign({}, ...builds.map(({ metafile }) => metafile.outputs));
+writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, `${licencesOf({ outputs })}\n`);

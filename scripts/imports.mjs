@@ -34,7 +34,7 @@ export async function browserBundle(entry) {
 
 /** `import place from "./name.ts?thread"`: the built file of an entry point that `build.mjs` lists. */
 export const threadPlace = (entry, base) =>
-  `export default new URL("${basename(entry, ".ts")}.js", ${base});`;
+  `export default new URL("${basename(entry, ".ts")}.mjs", ${base});`;
 
 const LOADERS = {
   "?thread": (path) => ({ contents: threadPlace(path, "import.meta.url"), loader: "js" }),

@@ -14,7 +14,7 @@ const JSON_OPTION = ["--json", "print one JSON document on stdout"] as const;
 /** The queue's libraries are an optional install, and nothing else imports them. */
 function loadHandlers(): Promise<Handlers> {
   return import("./fleet.ts").catch((error) => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    if (error.code !== "MODULE_NOT_FOUND") throw error;
     const packages = Object.entries(peerDependencies).map((entry) => entry.join("@"));
     throw cannotRun(
       `A fleet needs two more packages. Install them beside proofbook: \`npm install ${packages.join(" ")}\`, with -g if proofbook is global.`,

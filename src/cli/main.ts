@@ -1,18 +1,18 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { EXIT, KnownFailure, knownFailureOf } from "../records/failure.ts";
 import { printable } from "../records/text.ts";
 import { buildProgram } from "./program.ts";
 
-// A reader that stops early, such as `head`, is no failure of ours.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-
-try {
-  const program = buildProgram();
-  if (process.argv.length <= 2) program.outputHelp();
-  else await program.parseAsync();
-} catch (error) {
-  process.exitCode = reportFailure(error);
+export async function main(): Promise<void> {
+  // A reader that stops early, such as `head`, is no failure of ours.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  try {
+    const program = buildProgram();
+    if (process.argv.length <= 2) program.outputHelp();
+    else await program.parseAsync();
+  } catch (error) {
+    process.exitCode = reportFailure(error);
+  }
 }
 
 /** The one place where errors become exit codes. Known ones get a sentence; our own bugs get a stack. */

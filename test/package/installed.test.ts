@@ -100,6 +100,8 @@ describeIf(works("npm", "view", "--prefer-offline", "zod", "name"), "the npm reg
     onTestFinished(() => server.kill());
     const [line] = await once(createInterface(server.stdout), "line");
     expect(await (await fetch(line.match(/http\S+/)[0])).text()).toMatch(/^<!doctype html>.*<script/s);
+    const diagrams = await fetch(new URL("mermaid.js", line.match(/http\S+/)[0]));
+    expect((await diagrams.text()).length).toBeGreaterThan(1e6);
 
     expect(shell(fix, example, env)).toContain("proofbook/fixes");
     git(example, "switch", "-q", "proofbook/fixes");

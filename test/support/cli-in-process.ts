@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { Writable } from "node:stream";
 import { vi } from "vitest";
+import { main } from "../../src/cli/main.ts";
 import { bin, environment } from "./cli.ts";
 import { setVariables } from "./variables.ts";
 
@@ -19,8 +19,7 @@ export async function proofbook(cwd: string, args: string[], { env = {} } = {}) 
     process.chdir(cwd);
     process.argv = [process.execPath, bin, ...args];
     setVariables(environment(env));
-    // The query makes it a new module, which runs again.
-    await import(/* @vite-ignore */ `../../src/cli/main.ts?call=${randomUUID()}`);
+    await main();
     return {
       code: process.exitCode ?? 0,
       stdout: stdout.text,

@@ -28,7 +28,9 @@ function watch(module, name, targetOf, tear) {
 }
 
 // A draft counts once, when it is about to be put in place. A pooled workspace is reset before each use.
-const counted = (path) => !/\/pool\/|\/drafts\b|\.draft\.\d+$|\/index-[\w-]+$/.test(path) && path;
+// Compiled code is written by whichever run comes first, so it would shift the count.
+const counted = (path) =>
+  !/\/pool\/|\/proofbook\/code\b|\/drafts\b|\.draft\.\d+$|\/index-[\w-]+$/.test(path) && path;
 const ifPresent = (path) => existsSync(path) && counted(path);
 const half = (content) => content.slice(0, content.length >> 1);
 

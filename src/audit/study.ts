@@ -5,6 +5,7 @@ import { groupUnits } from "../survey/units.ts";
 import type { Audit } from "./context.ts";
 import { type Library, openLibrary } from "./intent/library.ts";
 import { gatherLeads, type Leads } from "./leads.ts";
+import { codeDigester } from "./orders/digests.ts";
 import { Checker } from "./search/checker.ts";
 import { unitsInScope } from "./since/scope.ts";
 import { byRisk, checkRunners, surveySnapshot, type Toolchain } from "./survey.ts";
@@ -15,6 +16,8 @@ export interface Study extends Audit {
   library: Library;
   leads: Leads;
   checker: Checker;
+  /** Stands for the text of some lines of the snapshot. */
+  digestOf(span: Span): string;
   /** Those to read: all the survey's, unless the run is about a change. */
   units: Unit[];
   /** The riskiest first. */
@@ -38,7 +41,11 @@ export interface Area extends Place {
 
 export async function openStudy(audit: Audit): Promise<Study> {
   const survey = await surveySnapshot(audit);
-  const [library, leads] = await Promise.all([openLibrary(audit, survey), gatherLeads(audit, survey)]);
+  const [library, leads, digestOf] = await Promise.all([
+    openLibrary(audit, survey),
+    gatherLeads(audit, survey),
+    codeDigester(audit, survey),
+  ]);
   const units = await unitsInScope(audit, survey, library.read);
   const rank = new Map(byRisk(units).map((unit, at) => [unit, at]));
   const meanRank = (units: Unit[]): number => sum(units.map((unit) => rank.get(unit) ?? 0)) / units.length;
@@ -47,6 +54,7 @@ export async function openStudy(audit: Audit): Promise<Study> {
     survey,
     library,
     leads,
+    digestOf,
     checker: new Checker(survey, library),
     units,
     areas: groupUnits(units)

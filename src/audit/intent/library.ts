@@ -24,7 +24,7 @@ export interface Library {
    * What the documents say about some code, named by its files and then its symbols: as a prompt shows it, and as
    * its key holds it. Background is shown and not keyed.
    */
-  passagesAbout(terms: string[]): { shown: string; inputs: string[] };
+  passagesAbout(terms: string[]): { shown: string; inputs: string };
   /** For a located quotation. */
   authorityOf(quotation: Quotation): Authority;
   /** A model's answer without the words that it copied from private notes. Locate its quotations first. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
-import { sum } from "../../records/collections.ts";
+import { cached, sum } from "../../records/collections.ts";
 import { fingerprint } from "../../records/hash.ts";
 import { type Document, Span, type Survey } from "../../records/survey.ts";
 import { CONVERSION } from "../../survey/documents/formats.ts";
@@ -17,8 +17,15 @@ export const Place = Span.extend({ section: z.string().optional(), page: z.int()
 export type Place = z.infer<typeof Place>;
 
 /** The passages chosen for some code. `inputs` stands for the citable ones, whatever their line numbers. */
-const Selection = z.object({ places: z.array(Place), inputs: z.array(z.string()) });
+const Selection = z.object({ places: z.array(Place), inputs: z.string() });
 export type Selection = z.infer<typeof Selection>;
+
+/** Every command reads this, and units share most of their passages. So each is listed once, and chosen by number. */
+const Selections = z.object({
+  places: z.array(Place),
+  chosen: z.record(z.string(), z.object({ numbers: z.array(z.number()), inputs: z.string() })),
+});
+type Selections = z.infer<typeof Selections>;
 
 /** Makes the function that chooses passages. Its choices are stored, so that a replay builds no index. */
 export async function passageSelector(
@@ -28,7 +35,7 @@ export async function passageSelector(
   read: (path: string) => string | undefined,
 ): Promise<(terms: string[]) => Selection> {
   const current = documents.filter(({ superseded }) => !superseded);
-  if (current.length === 0) return () => ({ places: [], inputs: [] });
+  if (current.length === 0) return () => ({ places: [], inputs: inputsOf([], []) });
 
   const shelfOf = (wanted: number, size?: number): Shelf =>
     new Shelf(
@@ -40,20 +47,24 @@ export async function passageSelector(
     return shelves;
   };
 
-  const key = { kind: "passages", version: 2, path: "", inputs: [CONVERSION, current] };
+  const key = { kind: "passages", version: 3, path: "", inputs: [CONVERSION, current] };
   const queries = run.with_model ? units.map(({ files, symbols }) => [...files, ...symbols]) : [];
   const forUnits = await engine.step({
     key: { ...key, inputs: [key.inputs, queries] },
     title: "Searching the documents",
-    schema: z.record(z.string(), Selection),
+    schema: Selections,
     async work() {
-      const chosen: Record<string, Selection> = {};
+      const { places, chosen }: Selections = { places: [], chosen: {} };
+      const listed = new Map<string, number>();
+      const numberOf = (place: Place): number =>
+        cached(listed, JSON.stringify(place), () => places.push(place) - 1);
       for (const terms of queries) {
         await nextTurn();
         for (const shelf of open()) await shelf.prepare();
-        chosen[fingerprint(terms)] = select(open(), terms);
+        const selection = select(open(), terms);
+        chosen[fingerprint(terms)] = { numbers: selection.places.map(numberOf), inputs: selection.inputs };
       }
-      return chosen;
+      return { places, chosen };
     },
   });
   const library = fingerprint(key);
@@ -61,8 +72,18 @@ export async function passageSelector(
     engine.ledger(`passages/${fingerprint([library, terms])}`, Selection, ([earlier]) =>
       earlier ? undefined : select(open(), terms),
     )[0] as Selection;
-  return (terms) => forUnits[fingerprint(terms)] ?? remembered(terms);
+  return (terms) => {
+    const choice = forUnits.chosen[fingerprint(terms)];
+    if (!choice) return remembered(terms);
+    return {
+      places: choice.numbers.map((number) => forUnits.places[number] as Place),
+      inputs: choice.inputs,
+    };
+  };
 }
+
+const inputsOf = (...tiers: Passage[][]): string =>
+  fingerprint(tiers.map((passages) => passages.map(({ text }) => text)));
 
 type Shelves = [own: Shelf, standards: Shelf, background: Shelf];
 
@@ -70,12 +91,10 @@ function select([own, standards, background]: Shelves, terms: string[]): Selecti
   // A long standard must not crowd out the page where the project says that it departs from it.
   const first = own.allOrAbout(terms, Math.max(CITABLE_BUDGET / 2, CITABLE_BUDGET - standards.size));
   const second = standards.allOrAbout(terms, CITABLE_BUDGET - sum(first.map(({ text }) => text.length)));
-  const keyed = (passages: Passage[], tier: number): string[] =>
-    passages.map(({ text }) => fingerprint([tier, text]).slice(0, 16));
   return {
     places: [...first, ...second, ...background.allOrAbout(terms, BACKGROUND_BUDGET)].map((passage) =>
       Place.parse(passage),
     ),
-    inputs: [...keyed(first, 1), ...keyed(second, 2)],
+    inputs: inputsOf(first, second),
   };
 }

@@ -3,7 +3,7 @@ import { uniqueBy } from "../../records/collections.ts";
 import { blocks, bullets, code, fence } from "../../records/markdown.ts";
 import type { Requirement } from "../../records/requirement.ts";
 import { listSome, oneLine } from "../../records/text.ts";
-import { excerpt, linesOf } from "../orders/excerpts.ts";
+import { excerpt } from "../orders/excerpts.ts";
 import { contains, type Place, type Study } from "../study.ts";
 import opening from "./briefing.md?raw";
 
@@ -48,7 +48,7 @@ export const nameCode = ({ spans, tests }: Place): string =>
 
 /** The code as a key holds it: without line numbers, so that an edit elsewhere in the file reopens nothing. */
 export const codeInputs = (study: Study, { spans }: Place): unknown =>
-  spans.map((span) => [span.path, linesOf(study, span)]);
+  spans.map((span) => [span.path, study.digestOf(span)]);
 
 /** Conditions are most of a requirement's text, and the second pass goes through them. Others need only the gist. */
 export const summariesOf = (requirements: Requirement[]): Requirement[] =>

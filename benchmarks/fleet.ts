@@ -1,4 +1,4 @@
-// Runs a fleet on this machine, with a mock model. See docs/fleet.md.
+// Runs a fleet on this machine, with a mock model. See docs/benchmarks.md.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";

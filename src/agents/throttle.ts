@@ -1,9 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-interface Waiter {
+/** Higher priorities go first, and equal ones by their arrival. */
+export interface Place {
   priority: number;
+  arrival: number;
+}
+
+interface Waiter extends Place {
   start(): void;
 }
+
+const isAhead = (one: Place, other: Place): boolean =>
+  one.priority === other.priority ? one.arrival < other.arrival : one.priority > other.priority;
 
 /** Limits how many calls run at once: half as many after a rate limit, and slowly more again after successes. */
 export class Throttle {
@@ -16,11 +24,10 @@ export class Throttle {
     this.limit = most;
   }
 
-  /** Higher priorities go first, and equal ones in the order of arrival. */
-  async run<T>(priority: number, work: () => Promise<T>): Promise<T> {
+  async run<T>(place: Place, work: () => Promise<T>): Promise<T> {
     await new Promise<void>((start) => {
-      const at = this.waiting.findLastIndex((waiter) => waiter.priority >= priority);
-      this.waiting.splice(at + 1, 0, { priority, start });
+      const at = this.waiting.findLastIndex((waiter) => isAhead(waiter, place));
+      this.waiting.splice(at + 1, 0, { ...place, start });
       this.admit();
     });
     try {
@@ -28,8 +35,7 @@ export class Throttle {
       return await work();
     } finally {
       this.running--;
-      // After a turn, so that the orders which this one leads to can queue first.
-      setImmediate(() => this.admit());
+      this.admit();
     }
   }
 
@@ -45,10 +51,13 @@ export class Throttle {
     return isNews;
   }
 
+  /** After a turn, so that all the orders which one answer leads to, or wakes, are in their places. */
   private admit(): void {
-    while (this.waiting.length > 0 && this.running < Math.floor(this.limit)) {
-      this.running++;
-      this.waiting.shift()?.start();
-    }
+    setImmediate(() => {
+      while (this.waiting.length > 0 && this.running < Math.floor(this.limit)) {
+        this.running++;
+        this.waiting.shift()?.start();
+      }
+    });
   }
 }

@@ -1,6 +1,5 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Agent, Reply, Setback } from "../agents/agent.ts";
-import { Throttle } from "../agents/throttle.ts";
+import { type Place, Throttle } from "../agents/throttle.ts";
 import { cached } from "../records/collections.ts";
 import { type Budget, formatAmount, tokensOf } from "../records/spending.ts";
 import type { ProgressEvent } from "./engine.ts";
@@ -27,13 +26,14 @@ const QUOTA_POLL_MS = 15 * 60_000;
 
 // Several projects audited at once share one quota.
 const throttles = new Map<string, Throttle>();
+let arrivals = 0;
 
 /** Takes orders to agents, within a budget. A setback is retried or pauses the run, and is never an answer. */
 export class Driver {
   /** Why the run stopped with orders open. */
   paused?: Setback & { agent: string };
   private readonly running = new Map<Order, Promise<unknown>>();
-  private readonly queued = new Set<Order>();
+  private readonly queued = new Map<Order, Place>();
   private readonly failures = new Map<Order, { count: number; successesBefore: number }>();
   private successes = 0;
   private rateLimits = 0;
@@ -47,19 +47,21 @@ export class Driver {
       `${agent.name} ${this.options.jobs}`,
       () => new Throttle(this.options.jobs),
     );
-    this.queued.add(order);
-    const mustWait = await throttle.run(Number(order.isWriting), async () => {
+    // One that has waited for room keeps its place, or a budget would not go to the riskiest first.
+    const place = cached(this.queued, order, () => ({
+      priority: Number(order.isWriting),
+      arrival: arrivals++,
+    }));
+    const mustWait = await throttle.run(place, async () => {
       if (this.paused) return false;
       if (this.fits(order)) await this.call(order, agent, throttle);
       else if (this.running.size > 0) return true;
       else order.giveUp(this.shortfall());
       return false;
     });
-    if (mustWait) {
-      // A running call may end cheaper than expected, or lead to orders that come first.
-      if (this.running.size > 0) await Promise.race(this.running.values());
-      await nextTurn();
-    } else this.queued.delete(order);
+    if (!mustWait) this.queued.delete(order);
+    // A running call may end cheaper than expected, or lead to orders that come first.
+    else if (this.running.size > 0) await Promise.race(this.running.values());
     return !this.paused || order.result() !== undefined;
   };
 
@@ -68,7 +70,7 @@ export class Driver {
     const { budget, meter } = this.options;
     if (!budget) return true;
     const { unit, amount } = budget;
-    const waitingWrites = [...this.queued].filter(
+    const waitingWrites = [...this.queued.keys()].filter(
       (other) => other.isWriting && !this.running.has(other),
     ).length;
     const runningReads = [...this.running.keys()].filter((other) => !other.isWriting).length;

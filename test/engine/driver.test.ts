@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { Driver } from "../../src/engine/driver.ts";
@@ -21,7 +21,7 @@ const orderOf = (kind, path) => ({
 });
 
 /** Each unit is read, and then `writes` orders follow from it. `model` may give a setback instead of an answer. */
-function world({ units = 1, writes = 0, model = () => undefined } = {}) {
+function world({ units = 1, writes = 0, model = () => undefined, think = () => sleep(5) } = {}) {
   const store = new Store(tempFolder("store"));
   const agent = { name: store.folder };
   const [calls, inFlight] = [[], []];
@@ -29,7 +29,7 @@ function world({ units = 1, writes = 0, model = () => undefined } = {}) {
   const attempt = async (order) => {
     const nth = calls.push(order.spec.title);
     inFlight.push(++running);
-    await sleep(5);
+    await think();
     running--;
     const reply = model(nth, order.spec.title) ?? { text: "1", usage };
     if ("text" in reply) order.submit(reply.text, "test");
@@ -78,7 +78,8 @@ test("a budget of ten calls makes no eleventh, even after a resume, and the rest
 });
 
 test("under a budget the first units are finished, not all of them begun", async () => {
-  const { calls, drive } = world({ units: 100, writes: 1 });
+  // So quick that the first answer comes while the other orders are still finding that they must wait for it.
+  const { calls, drive } = world({ units: 100, writes: 1, think: nextTurn });
   const { meter } = await drive({ budget: parseBudget("150k"), jobs: 8 });
   const done = (kind) =>
     calls.filter((title) => title.startsWith(kind)).map((title) => Number.parseInt(title.split(" ")[1], 10));

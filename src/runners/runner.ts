@@ -56,7 +56,7 @@ export interface Reports {
 export interface Invocation extends Command {
   /** Also called after a timeout or a crash, with whatever was reported until then. */
   read(output: CommandOutput, reports: Reports): TestCase[];
-  /** Called after `read`: how to run the tests that a dying process kept from running. */
+  /** Called after `read`: what to run next, such as the tests that a dying process kept from running. */
   resume?(output: CommandOutput, reports: Reports): Invocation[];
 }
 

@@ -1,6 +1,10 @@
-import { expect, test } from "vitest";
+import { realpathSync } from "node:fs";
+import { delimiter, dirname } from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import { describeIf } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
 import { proveEdits } from "../support/prove.ts";
+import { openProject } from "./run-once.ts";
 
 const library =
   "export const last = (items) => items[items.length];\nexport const head = (text) => text.split(' ')[0];\n";
@@ -10,11 +14,10 @@ import { before, describe, it, test } from "node:test";
 import { head, last } from "../index.js";
 ${body}
 `;
+const project = (files = {}) =>
+  makeProject({ "package.json": '{"type":"module"}', "index.js": library, ...files });
 const prove = (body, claim = { fix }, files = {}) =>
-  proveEdits(makeProject({ "package.json": '{"type":"module"}', "index.js": library, ...files }), {
-    test: { "test/new.test.js": file(body) },
-    ...claim,
-  });
+  proveEdits(project(files), { test: { "test/new.test.js": file(body) }, ...claim });
 
 test("a project with no tests is proved with the built-in runner", async () => {
   const receipt = await prove(
@@ -64,4 +67,19 @@ test.each([
   ["a to-do", 'test("t", { todo: true }, () => assert.fail());', "rejected", /skipped/],
 ])("%s", async (_, body, verdict, reason) => {
   expect(await prove(body, {})).toMatchObject({ verdict, reason: expect.stringMatching(reason) });
+});
+
+const otherNodes = process.env.OTHER_NODES?.split(delimiter) ?? [];
+describeIf(otherNodes.length > 0, "OTHER_NODES, a list of paths to node", "the project's own Node", () => {
+  afterEach(() => vi.unstubAllEnvs());
+
+  test.each([process.execPath, ...otherNodes])("%s runs a file with brackets in its name", async (node) => {
+    vi.stubEnv("PATH", [dirname(node), process.env.PATH].join(delimiter));
+    const path = "test/[id] {a,b} (1).test.js";
+    const edits = {
+      [path]: file(`test("t", () => assert.equal(process.execPath, "${realpathSync(node)}"));`),
+    };
+    const { results } = await (await openProject(project())).run(edits, { files: [path] });
+    expect(results).toMatchObject([{ id: `${path} > t`, status: "passed" }]);
+  });
 });

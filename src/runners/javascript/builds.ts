@@ -31,6 +31,7 @@ export function afterBuilds(plan: Runner["plan"]): Runner["plan"] {
     const unlessFailed = (test: Invocation): Invocation => ({
       ...test,
       read: (output, reports) => (failed ? [] : test.read(output, reports)),
+      resume: (output, reports) => (test.resume?.(output, reports) ?? []).map(unlessFailed),
     });
     return [...builds, ...tests.map(unlessFailed)];
   };

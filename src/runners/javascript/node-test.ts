@@ -1,9 +1,10 @@
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { slashedRelative } from "../../workspace/files.ts";
 import { parseJsonLines } from "../json-lines.ts";
 import type { Package } from "../package.ts";
-import { type Failure, fileFailure, type Runner, type TestCase } from "../runner.ts";
+import { type Failure, fileFailure, type Invocation, type Runner, type TestCase } from "../runner.ts";
 import { afterBuilds } from "./builds.ts";
 import { asPath, filesMatching, javascript, withPackageBins } from "./common.ts";
 import { failureOf, pathOf } from "./failure.ts";
@@ -34,8 +35,7 @@ const DROPPED =
   /^--(test$|test-(reporter|coverage|name-pattern|skip-pattern|shard|only|update|rerun)|experimental-test-coverage|watch)/;
 
 /** From version 21, Node takes each file for a glob, has no escape for braces, and runs nothing for `[id].test.js`. */
-const asPattern = (file: string): string =>
-  Number.parseInt(process.versions.node, 10) > 20 ? file.replace(/[[{(]/g, "?") : file;
+const GLOB_OPENING = /[[{(]/g;
 
 export const nodeTest: Runner = {
   ...javascript,
@@ -63,26 +63,35 @@ export const nodeTest: Runner = {
         `--test-reporter-destination=${join(scratch, "report.jsonl")}`,
       ],
     ];
+    const runOf = (paths: string[]): Invocation => ({
+      argv: [
+        program,
+        `--require=${join(scratch, "lock-assert.cjs")}`,
+        ...options,
+        ...loader,
+        "--test",
+        ...reporting,
+        ...paths.map(asPath),
+      ],
+      env: withPackageBins(cwd, env),
+      read({ stderr, exitCode }, reports) {
+        const events = parseJsonLines(reports.read("report.jsonl"), Event);
+        if (events.length || exitCode === 0) return readEvents(events, cwd);
+        // Node itself did not start, as with an option that it does not know.
+        return (selected ?? ["."]).map((file) =>
+          fileFailure(file, exitCode === null ? "crash" : "load", stderr),
+        );
+      },
+    });
+    const globs = files.map((file) => file.replace(GLOB_OPENING, "?"));
+    if (isDeepStrictEqual(globs, files)) return [runOf(files)];
+    // The project's Node need not be the one that runs us, so it is asked first.
     return [
       {
-        argv: [
-          program,
-          `--require=${join(scratch, "lock-assert.cjs")}`,
-          ...options,
-          ...loader,
-          "--test",
-          ...reporting,
-          ...files.map(asPath).map(asPattern),
-        ],
+        argv: ["node", "--version"],
         env: withPackageBins(cwd, env),
-        read({ stderr, exitCode }, reports) {
-          const events = parseJsonLines(reports.read("report.jsonl"), Event);
-          if (events.length || exitCode === 0) return readEvents(events, cwd);
-          // Node itself did not start, as with an option that it does not know.
-          return (selected ?? ["."]).map((file) =>
-            fileFailure(file, exitCode === null ? "crash" : "load", stderr),
-          );
-        },
+        read: () => [],
+        resume: ({ stdout }) => [runOf(Number.parseInt(stdout.slice(1), 10) > 20 ? globs : files)],
       },
     ];
   }),

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { AGENTS } from "../agents/names.ts";
 import type { Overrides } from "../app/settings.ts";
 import { type CommonFlags, numberUpTo, overridesFrom } from "./options.ts";
 
@@ -17,10 +18,7 @@ const agentSwitch = (name: string): Option =>
 export const withAgentOptions = (command: Command): Command =>
   command
     .optionsGroup("The model:")
-    .option(
-      "--agent <name>",
-      "claude, codex, copilot, gemini, api, command, manual, none or recorded (default: the CLI that is installed)",
-    )
+    .option("--agent <name>", `${AGENTS.join(", ")} (default: the CLI that is installed)`)
     .addOption(agentSwitch("claude"))
     .addOption(agentSwitch("codex"))
     .addOption(agentSwitch("copilot"))

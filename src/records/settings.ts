@@ -49,7 +49,7 @@ export const PersonalSettings = z
     sandbox: SandboxMode,
     grants: Grants,
     effort: Effort.describe("How far an audit goes"),
-    agent: z.string().min(1).describe("claude, codex, copilot, gemini, api, command, manual or none"),
+    agent: z.string().min(1).describe("How a model is reached: a name that --agent takes"),
     model: z.string().min(1).describe("The agent's model; for api, PROVIDER/MODEL"),
     models: z
       .strictObject({

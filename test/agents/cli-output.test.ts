@@ -1,7 +1,8 @@
 // Output that the mock can't draw from the pinned CLIs.
 import { expect, test } from "vitest";
-import { claude } from "../../src/agents/cli/claude.ts";
-import { CLI_ADAPTERS } from "../../src/agents/cli/registry.ts";
+import { adapter as claude } from "../../src/agents/cli/claude.ts";
+import { adapter as copilot } from "../../src/agents/cli/copilot.ts";
+import { AGENT_CLIS } from "../../src/agents/cli/registry.ts";
 import { waitNamedIn } from "../../src/agents/cli/reset-time.ts";
 
 const read = (adapter, ...events) => {
@@ -12,7 +13,8 @@ const read = (adapter, ...events) => {
 };
 const result = { type: "result", subtype: "success", is_error: false, result: "Prose." };
 
-test.each(CLI_ADAPTERS)("$name: exit 0 with no report is no answer", (adapter) => {
+test.each(AGENT_CLIS)("$name: exit 0 with no report is no answer", async ({ load }) => {
+  const { adapter } = await load();
   expect(read(adapter, "API Error: overloaded", '{"type":"res')).toEqual({
     setback: { cause: "error", message: expect.any(String) },
   });
@@ -44,6 +46,21 @@ test("a call that was cut short counts each message once, with cache writes as i
     output_tokens: 10,
     cached_tokens: 200,
   });
+});
+
+test("Copilot's answer survives a failed hook, and a failed call that it made again", () => {
+  const error = (errorType, more = {}) => ({
+    type: "session.error",
+    data: { errorType, message: "Failed.", ...more },
+  });
+  const answer = { type: "assistant.message", data: { content: "Done." } };
+  const end = { type: "result", exitCode: 0 };
+  expect(read(copilot, error("model_call"), answer, error("hook"), end)).toEqual({ text: "Done." });
+  expect(read(copilot, answer, error("model_call"), end).setback.cause).toBe("error");
+  expect(read(copilot, error("quota"), answer, error("hook"), end).setback.cause).toBe("quota");
+  // No wait ends this one.
+  const unbilled = error("quota", { errorCode: "billing_not_configured", statusCode: 402 });
+  expect(read(copilot, unbilled).setback.cause).toBe("setup");
 });
 
 test.each([

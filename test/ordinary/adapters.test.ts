@@ -2,7 +2,7 @@ import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createTwoFilesPatch } from "diff";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { gemini } from "../../src/agents/cli/gemini.ts";
+import { adapter as gemini } from "../../src/agents/cli/gemini.ts";
 import { buildServer } from "../../src/mcp/server.ts";
 import { editsOf } from "../../src/report/sarif-fixes.ts";
 import { Files } from "../../src/runners/package.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
 import { cliAgent } from "../../src/agents/cli/cli-agent.ts";
-import { CLI_ADAPTERS } from "../../src/agents/cli/registry.ts";
+import { AGENT_CLIS } from "../../src/agents/cli/registry.ts";
 import { mockModel } from "./mock-model.ts";
 import { tempFolder, write } from "./project.ts";
 
@@ -36,8 +36,8 @@ export async function userOf(name: string, envFor, script, { env = {}, home = {}
     expect(mock.errors).toEqual([]);
   });
   write(process.env.HOME, home);
-  const agent = cliAgent(
-    CLI_ADAPTERS.find((adapter) => adapter.name === name),
+  const agent = await cliAgent(
+    AGENT_CLIS.find((cli) => cli.name === name),
     model,
   );
   const work = (job = {}) =>

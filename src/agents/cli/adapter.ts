@@ -23,7 +23,7 @@ export type Ask = (args: string[], env?: EnvChanges) => Promise<CliOutput>;
 /** `note` says who will pay. The rest is added to every call, its `args` first. */
 export type Account = ({ note?: string } & Invocation) | { problem: string };
 
-export interface CliJob {
+interface CliJob {
   /** Unset, the user's own default applies. */
   model?: string;
   /** The empty folder that it starts in. */
@@ -36,10 +36,6 @@ export interface CliJob {
 
 /** An adapter describes an agent CLI; `cli-agent.ts` runs it, with the prompt on standard input. */
 export interface CliAdapter {
-  /** Also the program's name. */
-  name: string;
-  /** The command that installs it. */
-  install: string;
   reportsDollars?: boolean;
   /**
    * Finds out which account would pay, without spending. An API key in the environment must not replace a

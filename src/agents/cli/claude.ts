@@ -55,9 +55,7 @@ const CAUSES: Record<string, Setback["cause"]> = {
 // The user's own settings can hold their login: a key helper, a gateway or a cloud provider.
 const USER_SETTINGS_ONLY = "--setting-sources=user";
 
-export const claude: CliAdapter = {
-  name: "claude",
-  install: "npm install -g @anthropic-ai/claude-code",
+export const adapter: CliAdapter = {
   reportsDollars: true,
 
   async account(ask) {

@@ -6,6 +6,9 @@ import { type ProcessResult, runProcess } from "../../workspace/process.ts";
 import type { Agent, Job, Reply, Setback } from "../agent.ts";
 import { withToolServer } from "../tool-server.ts";
 import type { Account, CliAdapter, CliOutput, EnvChanges, Invocation } from "./adapter.ts";
+import type { AgentCli } from "./registry.ts";
+
+type LoadedCli = AgentCli & CliAdapter;
 
 const QUESTION_DEADLINE_MS = 60_000;
 
@@ -22,7 +25,7 @@ const envIn = (folder: string, changes?: EnvChanges): NodeJS.ProcessEnv => ({
   ...changes,
 });
 
-async function ask({ name }: CliAdapter, args: string[], env?: EnvChanges): Promise<ProcessResult> {
+async function ask({ name }: AgentCli, args: string[], env?: EnvChanges): Promise<ProcessResult> {
   // Anyone can leave settings in the shared temporary folder itself.
   const cwd = mkdtempSync(join(tmpdir(), "proofbook-"));
   try {
@@ -37,13 +40,14 @@ async function ask({ name }: CliAdapter, args: string[], env?: EnvChanges): Prom
   }
 }
 
-const isInstalled = async (adapter: CliAdapter): Promise<boolean> =>
-  (await ask(adapter, ["--version"])).ending !== "not-started";
+const isInstalled = async (cli: AgentCli): Promise<boolean> =>
+  (await ask(cli, ["--version"])).ending !== "not-started";
 
-const notInstalled = ({ name, install }: CliAdapter): string =>
+const notInstalled = ({ name, install }: AgentCli): string =>
   `${name} is not installed. Install it with \`${install}\`.`;
 
-export function cliAgent(adapter: CliAdapter, model?: string): Agent {
+export async function cliAgent(cli: AgentCli, model?: string): Promise<Agent> {
+  const adapter: LoadedCli = { ...cli, ...(await cli.load()).adapter };
   let lookup: Promise<Account> | undefined;
   // Work waits for this too, so that no call can reach the wrong account by skipping the check.
   async function findAccount(): Promise<Account> {
@@ -70,7 +74,7 @@ export function cliAgent(adapter: CliAdapter, model?: string): Agent {
   };
 }
 
-function call(adapter: CliAdapter, account: Invocation, job: Job, model?: string): Promise<Reply> {
+function call(adapter: LoadedCli, account: Invocation, job: Job, model?: string): Promise<Reply> {
   const { prompt, tools, folder, deadlineMs } = job;
   return withToolServer(tools, async (server): Promise<Reply> => {
     const toolNames = tools.map(({ name }) => name);

@@ -55,10 +55,7 @@ const CONFINED = overrides({
   notify: [],
 });
 
-export const codex: CliAdapter = {
-  name: "codex",
-  install: "npm install -g @openai/codex",
-
+export const adapter: CliAdapter = {
   async account(ask) {
     const login = await ask(["login", "status"]);
     const payer = payerOf(login.stdout + login.stderr);

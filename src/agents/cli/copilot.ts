@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { causeOfStatus, type Setback } from "../agent.ts";
 import { RESULT_LIMIT } from "../tool-server.ts";
-import type { CliAdapter } from "./adapter.ts";
+import type { CliAdapter, CliOutput } from "./adapter.ts";
 import { eventsOf, parseJson, setbackOf, totalUsage, unexplained } from "./output.ts";
 import { waitNamedIn } from "./reset-time.ts";
 
@@ -16,6 +16,7 @@ const Failure = z.object({
     statusCode: z.number().nullish(),
   }),
 });
+type FailureData = z.infer<typeof Failure>["data"];
 const Retry = z.object({
   type: z.literal("model.call_failure"),
   data: z.object({ statusCode: z.number(), errorMessage: z.string().default("") }),
@@ -33,10 +34,7 @@ const CAUSES: Record<string, Setback["cause"]> = {
 const NEEDS_USER =
   /^Error: (No authentication|Authentication|Model .* is not available)|^error: unexpected argument|requires an explicit model/im;
 
-export const copilot: CliAdapter = {
-  name: "copilot",
-  install: "npm install -g @github/copilot",
-
+export const adapter: CliAdapter = {
   // It has no command that tells whether it is logged in, and no key counts until the user names a provider.
   async account() {
     if (process.env.COPILOT_PROVIDER_BASE_URL)
@@ -100,7 +98,7 @@ export const copilot: CliAdapter = {
         }),
       ),
     );
-    const failure = eventsOf(Failure, output).at(-1)?.data;
+    const failure = fatalFailure(output);
     if (failure) return { setback: explain(failure), usage };
     if (eventsOf(Result, output).at(-1)?.exitCode !== 0)
       return { setback: unexplained(output, NEEDS_USER), usage };
@@ -108,7 +106,17 @@ export const copilot: CliAdapter = {
   },
 };
 
-function explain({ errorType, errorCode, message, statusCode }: z.infer<typeof Failure>["data"]): Setback {
+/** It goes on after a failed hook of the user's, and after a failed call that a later message made good. */
+function fatalFailure(output: CliOutput): FailureData | undefined {
+  const events = eventsOf(z.union([Failure, Message]), output);
+  const answeredAt = events.findLastIndex(({ type }) => type === "assistant.message");
+  return events
+    .flatMap((event, at) => (event.type === "session.error" ? [{ ...event.data, at }] : []))
+    .findLast(({ errorType, at }) => errorType !== "hook" && (errorType !== "model_call" || at > answeredAt));
+}
+
+function explain({ errorType, errorCode, message, statusCode }: FailureData): Setback {
+  if (errorCode === "billing_not_configured") return setbackOf("setup", message);
   const byStatus = causeOfStatus(statusCode ?? 0, `${errorCode} ${message}`);
   const isUsedUp = byStatus === "quota" || /weekly/.test(`${errorCode} ${message}`);
   return setbackOf(isUsedUp ? "quota" : (CAUSES[errorType] ?? byStatus), message, waitNamedIn(message));

@@ -37,10 +37,7 @@ function readFromHome(path: string): string | undefined {
   return statSync(file, { throwIfNoEntry: false })?.isFile() ? decodeText(readFileSync(file)) : undefined;
 }
 
-export const gemini: CliAdapter = {
-  name: "gemini",
-  install: "npm install -g @google/gemini-cli",
-
+export const adapter: CliAdapter = {
   // It has no command that tells whether it is logged in. A login chosen in its settings wins over any key.
   async account() {
     // The empty .env in the job's folder hides the user's own too, where their key or project may be.

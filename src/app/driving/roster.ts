@@ -2,35 +2,32 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
 import { cliAgent } from "../../agents/cli/cli-agent.ts";
-import { CLI_ADAPTERS } from "../../agents/cli/registry.ts";
+import { AGENT_CLIS } from "../../agents/cli/registry.ts";
 import { commandAgent } from "../../agents/command.ts";
+import { AGENTS, DRIVEN_AGENTS } from "../../agents/names.ts";
 import { cached } from "../../records/collections.ts";
 import { badInput } from "../../records/failure.ts";
 import type { Settings } from "../settings.ts";
 
-/** The agents that proofbook calls itself. */
-const DRIVEN = [...CLI_ADAPTERS.map(({ name }) => name), "api", "command"];
-const ALL = [...DRIVEN, "manual", "none", "recorded"];
-
-export const isDriven = (agent: string | undefined): boolean => DRIVEN.includes(agent ?? "");
+export const isDriven = (agent: string | undefined): boolean => DRIVEN_AGENTS.includes(agent ?? "");
 
 /** The agent that the user named, or else the CLI that they have installed. An API key never decides it. */
 export function chooseAgent({ agent, agentCommand }: Settings, notify: (text: string) => void): string {
-  if (agent !== undefined && !ALL.includes(agent)) {
+  if (agent !== undefined && !AGENTS.includes(agent)) {
     throw badInput(
-      `There is no agent "${agent}". Choose one of ${ALL.join(", ")}. Others, such as Cursor and opencode, run through --agent-command.`,
+      `There is no agent "${agent}". Choose one of ${AGENTS.join(", ")}. Others, such as Cursor and opencode, run through --agent-command.`,
     );
   }
   if (agent ?? agentCommand) return agent ?? "command";
   const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const [chosen, ...others] = CLI_ADAPTERS.map(({ name }) => name).filter((name) =>
+  const [chosen, ...others] = AGENT_CLIS.map(({ name }) => name).filter((name) =>
     folders.some((folder) => existsSync(join(folder, name))),
   );
   if (!chosen) {
     throw badInput(
       [
         "No agent CLI is installed. Choose how to reach a model:",
-        ...CLI_ADAPTERS.map(({ name, install }) => `  --agent ${name.padEnd(8)} after ${install}`),
+        ...AGENT_CLIS.map(({ name, install }) => `  --agent ${name.padEnd(8)} after ${install}`),
         "  --agent api      with --model PROVIDER/MODEL and an API key, or a local server",
         "  --agent command  any other CLI, with --agent-command",
         "  --agent manual   your own agent answers the orders; `proofbook install` teaches it how",
@@ -66,13 +63,13 @@ function readChoice(
   { agent = "", model }: Settings,
 ): { agent: string; model?: string } {
   const [prefix = "", ...rest] = choice?.split(":") ?? [];
-  if (!DRIVEN.includes(prefix)) return { agent, model: choice ?? model };
+  if (!DRIVEN_AGENTS.includes(prefix)) return { agent, model: choice ?? model };
   return { agent: prefix, model: rest.join(":") || (prefix === agent ? model : undefined) };
 }
 
 async function createAgent(name: string, model: string | undefined, settings: Settings): Promise<Agent> {
-  const adapter = CLI_ADAPTERS.find((candidate) => candidate.name === name);
-  if (adapter) return cliAgent(adapter, model);
+  const cli = AGENT_CLIS.find((candidate) => candidate.name === name);
+  if (cli) return cliAgent(cli, model);
   if (name === "command") return commandAgent(settings.agentCommand, model);
   // The providers' libraries are large, and most runs need none.
   const { apiAgent } = await import("../../agents/api/api-agent.ts");

@@ -19,7 +19,7 @@ const Event = z.object({
 type Event = z.infer<typeof Event>;
 
 /** What became of one Go package. */
-export interface FolderReport {
+interface FolderReport {
   cases: TestCase[];
   /** A failure that belongs to no test. */
   failure?: Failure;

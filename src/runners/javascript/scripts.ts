@@ -5,14 +5,14 @@ import { manifestOf } from "./manifest.ts";
 type Scripts = Record<string, string>;
 
 /** One program call in a package script. */
-export interface ScriptCall {
+interface ScriptCall {
   /** Wrappers included: `c8 --check-coverage tap test/*.js`. */
   words: string[];
   env: Record<string, string>;
 }
 
 /** A program's call, split at the program. */
-export interface ProgramCall {
+interface ProgramCall {
   wrappers: string[];
   program: string;
   args: string[];

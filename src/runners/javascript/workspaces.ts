@@ -42,7 +42,7 @@ export function ownerOf({ repository }: Package, path: string): Package {
 }
 
 /** A module that a file asks for: a package's name, or a path from the repository's root. */
-export type Import = { file: string } & ({ name: string } | { path: string });
+type Import = { file: string } & ({ name: string } | { path: string });
 
 const SPECIFIER = /\b(?:from|import|require|requireActual|importActual)\s*(?:\(\s*)?["']([^"'\n]+)["']/g;
 

@@ -1,8 +1,9 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT } from "../src/records/failure.ts";
-import { emptyFolder, median, PROOFBOOK, type Setting, timeNode, withServer } from "./speed-clock.ts";
+import { timeChanges } from "./speed-changes.ts";
+import { emptyFolder, type Setting, timeNode, withServer } from "./speed-clock.ts";
 import { copyTree } from "./speed-trees.ts";
+import { fileWith, Stopwatch } from "./speed-watch.ts";
 
 /** A reader's answer that reports nothing. */
 const ANSWER = { notes: "Every function was read, and none departs from its comments.", candidates: [] };
@@ -13,46 +14,27 @@ export const QUICK_COMMANDS = ["--help", "next", "status", "submit"];
 /** Seconds for each command, in the order of an audit's life. A quick one gives the median of `repeats` runs. */
 export async function timeCommands(source: string, repeats: number): Promise<Map<string, number>> {
   const setting: Setting = { cwd: copyTree(source, emptyFolder()), cache: emptyFolder() };
-  const seconds = new Map<string, number>();
-  const once = (label: string, args: string[], exitCodes?: number[]): string => {
-    const timing = timeNode(setting, [PROOFBOOK, ...args], exitCodes);
-    seconds.set(label, timing.seconds);
-    return timing.stdout;
-  };
-  const repeated = async (label: string, time: () => number | Promise<number>): Promise<void> => {
-    const runs: number[] = [];
-    while (runs.length < repeats) runs.push(await time());
-    seconds.set(label, median(runs));
-  };
-  const quick = (label: string, args: () => string[], exitCodes?: number[]): Promise<void> =>
-    repeated(label, () => timeNode(setting, [PROOFBOOK, ...args()], exitCodes).seconds);
+  const watch = new Stopwatch(setting, repeats);
+  const { seconds } = watch;
 
   const manual = ["audit", "--agent", "manual"];
-  once("audit, to its first orders", manual, [EXIT.incomplete]);
-  once("audit, resumed", manual, [EXIT.incomplete]);
-  await repeated(BARE_NODE, () => timeNode(setting, ["-e", ""]).seconds);
-  await quick("--help", () => ["--help"]);
-  await quick("next", () => ["next"], [EXIT.done, EXIT.incomplete]);
-  await quick("status", () => ["status"], [EXIT.done, EXIT.incomplete]);
+  watch.once("audit, to its first orders", manual, [EXIT.incomplete]);
+  watch.once("audit, resumed", manual, [EXIT.incomplete]);
+  await watch.repeated(BARE_NODE, () => timeNode(setting, ["-e", ""]).seconds);
+  await watch.quick("--help", () => ["--help"]);
+  await watch.quick("next", () => ["next"]);
+  await watch.quick("status", () => ["status"]);
 
-  const readingOrder = (): string => {
-    const { stdout } = timeNode(setting, [PROOFBOOK, "next", "--json"], [EXIT.done, EXIT.incomplete]);
-    const orders: { id: string; kind: string }[] = JSON.parse(stdout).orders;
-    const order = orders.find(({ kind }) => kind === "explore");
-    if (!order) throw new Error("No reading order is open.");
-    return order.id;
-  };
-  const answerFile = join(emptyFolder(), "answer.json");
-  writeFileSync(answerFile, JSON.stringify(ANSWER));
-  await quick("submit", () => ["submit", readingOrder(), answerFile]);
+  const readingOrder = (): string => watch.openOrder("explore").id;
+  await watch.quick("submit", () => ["submit", readingOrder(), fileWith(ANSWER)]);
   const order = readingOrder();
-  once("exec, making the workspace", ["exec", order, "--", "true"]);
-  once("exec, again", ["exec", order, "--", "true"]);
+  watch.once("exec, making the workspace", ["exec", order, "--", "true"]);
+  watch.once("exec, again", ["exec", order, "--", "true"]);
 
   await withServer(setting, async ({ startSeconds, time }) => {
     seconds.set("MCP: start", startSeconds);
     seconds.set("MCP: audit, resumed", await time("audit"));
-    for (const tool of ["next", "status"]) await repeated(`MCP: ${tool}`, () => time(tool));
+    for (const tool of ["next", "status"]) await watch.repeated(`MCP: ${tool}`, () => time(tool));
     seconds.set("MCP: order", await time("order", { order }));
     seconds.set("MCP: exec", await time("exec", { order, command: "true" }));
     seconds.set("MCP: submit", await time("submit", { order, answer: ANSWER }));
@@ -60,16 +42,22 @@ export async function timeCommands(source: string, repeats: number): Promise<Map
 
   // No project's dependencies are installed, so a runner may be missing and a check may fail.
   const anyVerdict = [EXIT.done, EXIT.refused, EXIT.incomplete];
-  once("audit --agent none", ["audit", "--agent", "none", "--restart"], anyVerdict);
-  once("gate", ["gate"], anyVerdict);
-  once("recheck", ["recheck"], anyVerdict);
+  watch.once("audit --agent none", ["audit", "--agent", "none", "--restart"], anyVerdict);
+  watch.once("gate", ["gate"], anyVerdict);
+  watch.once("recheck", ["recheck"], anyVerdict);
   for (const format of ["html", "sarif"])
-    once(`report --format ${format}`, ["report", "--format", format, "--out", join(emptyFolder(), "report")]);
-  once("archive", ["archive", "--status", "partial"]);
-  once("audit --dry-run", ["audit", "--agent", "manual", "--dry-run"]);
-  once("doctor", ["doctor"], anyVerdict);
+    watch.once(`report --format ${format}`, [
+      "report",
+      "--format",
+      format,
+      "--out",
+      join(emptyFolder(), "report"),
+    ]);
+  watch.once("archive", ["archive", "--status", "partial"]);
+  watch.once("audit --dry-run", ["audit", "--agent", "manual", "--dry-run"]);
+  watch.once("doctor", ["doctor"], anyVerdict);
   await withServer(setting, async ({ time }) => {
     for (const tool of ["survey", "gate"]) seconds.set(`MCP: ${tool}`, await time(tool));
   });
-  return seconds;
+  return new Map([...seconds, ...(await timeChanges(setting, repeats))]);
 }

@@ -117,19 +117,23 @@ export const fetchTree = ({ releases }: Tree): string =>
       run(scratch, "chmod", "-R", "u+w", place);
     }
     run(folder, "git", "init", "--quiet");
-    run(folder, "git", "add", "--all");
-    run(
-      folder,
-      "git",
-      "-c",
-      "commit.gpgSign=false",
-      "-c",
-      "gc.auto=0",
-      "commit",
-      "--quiet",
-      "--message=Release",
-    );
+    commitAll(folder);
   });
+
+export function commitAll(folder: string): void {
+  run(folder, "git", "add", "--all", ".");
+  run(
+    folder,
+    "git",
+    "-c",
+    "commit.gpgSign=false",
+    "-c",
+    "gc.auto=0",
+    "commit",
+    "--quiet",
+    "--message=Release",
+  );
+}
 
 export function copyTree(from: string, to: string): string {
   run(from, "git", "clone", "--quiet", ".", to);

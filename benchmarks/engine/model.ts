@@ -92,7 +92,7 @@ export function workFor({ spec }: Order, dir: string, size: Size): Work {
 }
 
 /** A file's first report, and each third after it, cites no promise, and so is challenged. */
-const report = ({ name, code, promise, place }: Part): object => ({
+export const report = ({ name, code, promise, place }: Part): object => ({
   title: `${name} ${words(`${name} title`, 10)}`,
   severity: "MEDIUM",
   location: code,

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { likeness } from "../../src/survey/examples/compare.ts";
+import { standAlone } from "../../src/survey/examples/dependencies.ts";
 import { doctestsIn } from "../../src/survey/examples/doctests.ts";
 import { fencedStatements } from "../../src/survey/examples/javascript.ts";
 import { withParser } from "../../src/survey/syntax.ts";
@@ -40,6 +41,22 @@ test.each([
   [[1, 2], 2, /something other/],
 ])("%j against %j", (documented, actual, verdict) => {
   expect(likeness(documented, actual)).toMatch(verdict);
+});
+
+test("a statement stands alone unless it rests on a value from another block, however many there are", () => {
+  const statement = (block, code, defines, uses) => ({ block, code, defines, uses, promise: {} });
+  const session = [
+    statement(1, "const size = 2", ["size"], []),
+    statement(1, "function plain() {}", ["plain"], []),
+    statement(1, "function sized() { return size }", ["sized"], ["size"]),
+    statement(2, "plain()", [], ["plain"]),
+    statement(3, "sized()", [], ["sized"]),
+    statement(4, "const size = 3", ["size"], []),
+    statement(4, "size", [], ["size"]),
+  ];
+  const expected = [true, true, true, true, false, true, true];
+  expect(standAlone(session)).toEqual(expected);
+  expect(standAlone(Array(20_000).fill(session).flat()).slice(-7)).toEqual(expected);
 });
 
 test("a value is never wrong against its copy", () => {

@@ -1,6 +1,6 @@
 import { clip, oneLine } from "../../records/text.ts";
 import { likeness } from "../../survey/examples/compare.ts";
-import { type Standing, standingsOf, standsAlone } from "../../survey/examples/dependencies.ts";
+import { type Standing, standAlone, standingsOf } from "../../survey/examples/dependencies.ts";
 import type { Session, Statement } from "../../survey/examples/example.ts";
 import type { Dialect, Observation } from "./dialect.ts";
 
@@ -22,9 +22,10 @@ export function judge(session: Session, seen: Observation[], dialect: Dialect): 
       OF_THE_MACHINE.test(statements[at]?.code ?? ""),
     (statement) => dialect.importsProduct(session, statement),
   );
+  const isAlone = standAlone(statements);
   return statements.map((statement, at) => {
     const judgement = judgeOne(session, statement, seen[at], standings[at] as Standing);
-    return judgement.outcome === "wrong" && session.language === "javascript" && !standsAlone(statements, at)
+    return judgement.outcome === "wrong" && session.language === "javascript" && !isAlone[at]
       ? skipped("its variables may stand for any value, and not the ones that earlier code left")
       : judgement;
   });

@@ -59,13 +59,23 @@ export function isolate(statements: Statement[], at: number): Statement[] {
 const LONGEST_SEQUENCE = 6;
 
 /**
- * Whether a statement's inputs are plain to see. Unlike doctests, JavaScript examples are not written as one
+ * Whether each statement's inputs are plain to see. Unlike doctests, JavaScript examples are not written as one
  * program: a reference goes on using `color` for any colour, long after some block has defined it.
  */
-export function standsAlone(statements: Statement[], at: number): boolean {
-  const needed = isolate(statements, at);
-  const isInherited = ({ block, imports, code }: Statement): boolean =>
-    block !== statements[at]?.block && !imports && !/^(async |function|class)/.test(code);
-  const bareCalls = needed.filter(({ promise, defines }) => !promise && defines.length === 0);
-  return !needed.some(isInherited) && bareCalls.length <= LONGEST_SEQUENCE;
+export function standAlone(statements: Statement[]): boolean[] {
+  // The block of each name that holds a value, or rests on one. Imports and declarations mean the same anywhere.
+  const values = new Map<string, number>();
+  let current = { block: Number.NaN, inherits: false, bareCalls: 0 };
+  return statements.map(({ block, code, defines, uses, imports, promise }) => {
+    if (block !== current.block) current = { block, inherits: values.has("*"), bareCalls: 0 };
+    current.inherits ||= uses.some((name) => (values.get(name) ?? block) !== block);
+    if (!promise && defines.length === 0) current.bareCalls++;
+    const isValue =
+      (!imports && !/^(async |function|class)/.test(code)) || uses.some((name) => values.has(name));
+    for (const name of defines) {
+      if (isValue) values.set(name, block);
+      else if (name !== "*") values.delete(name);
+    }
+    return !current.inherits && current.bareCalls <= LONGEST_SEQUENCE;
+  });
 }

@@ -4,7 +4,7 @@ import { cached } from "../records/collections.ts";
 import { type Decided, Decision, type DecisionSpec } from "./decision.ts";
 import { idOf, type Key } from "./key.ts";
 import { Order, type OrderResult, type OrderSpec } from "./order.ts";
-import { resultName, type StepSpec } from "./step.ts";
+import { resultNameOf, type StepSpec } from "./step.ts";
 import type { Log, Store } from "./store.ts";
 
 /** An act on the outside world, which a kill may interrupt at any point. */
@@ -85,8 +85,6 @@ export class Engine {
   halted = false;
   private readonly running = new Set<Promise<unknown>>();
   private readonly started = new Map<string, Promise<unknown>>();
-  /** Every area asks the same ledgers again. */
-  private readonly ledgers = new Map<string, Map<number, unknown>>();
   private readonly round: string;
   private readonly store: Store;
 
@@ -97,21 +95,16 @@ export class Engine {
 
   step<T>(spec: StepSpec<T>): Promise<T> {
     const id = idOf(spec.key);
-    const attemptName = `attempts/${id}/${this.round}`;
+    const [name, attemptName] = [resultNameOf(id), `attempts/${id}/${this.round}`];
     return this.once(id, async () => {
-      let result =
-        this.store.read(resultName(spec.key), spec.schema) ?? this.store.read(attemptName, spec.schema);
+      let result = this.store.read(name, spec.schema) ?? this.store.read(attemptName, spec.schema);
       if (result === undefined && spec.runsTests && !this.options.runsTests)
         return this.wait(this.state.heldSteps, spec.title);
       result ??= await this.track(async () => {
         this.options.onProgress?.({ type: "started", id, title: spec.title });
         const fresh = await spec.work();
         this.options.onProgress?.({ type: "finished", id, summary: spec.summarise?.(fresh) });
-        return this.store.settle(
-          spec.isFailure?.(fresh) ? attemptName : resultName(spec.key),
-          spec.schema,
-          fresh,
-        );
+        return this.store.settle(spec.isFailure?.(fresh) ? attemptName : name, spec.schema, fresh);
       });
       if (spec.isFailure?.(result)) this.state.failures++;
       return result;
@@ -164,10 +157,9 @@ export class Engine {
    */
   ledger<T>(name: string, schema: z.ZodType<T>, next: (entries: T[]) => T | undefined): T[] {
     const log = this.store.log(`ledgers/${name}`, schema);
-    const known = cached(this.ledgers, name, () => new Map()) as Map<number, T>;
     for (;;) {
       const { end } = log;
-      const entries = log.all(known);
+      const entries = log.all();
       const entry = next(entries);
       if (entry === undefined) return entries;
       log.appendAfter(end, entry);

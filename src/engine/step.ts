@@ -19,7 +19,8 @@ export interface StepSpec<T> {
 
 export type StepRunner = <T>(spec: StepSpec<T>) => Promise<T>;
 
-export const resultName = (key: Key): string => `steps/${idOf(key)}`;
+export const resultNameOf = (id: string): string => `steps/${id}`;
+export const resultName = (key: Key): string => resultNameOf(idOf(key));
 
 /** Runs steps at once, outside a pass, and stores what the pipeline can then reuse. */
 export const eagerSteps =

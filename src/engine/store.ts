@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { cached } from "../records/collections.ts";
 import { badInput, fromNewerVersion } from "../records/failure.ts";
 import { placeInside } from "../workspace/files.ts";
 
@@ -15,9 +14,21 @@ const Envelope = z.object({ format: z.int(), data: z.unknown().optional() });
  * wins and every other one reads the winner. No process ever needs a lock to store something.
  */
 export class Store {
+  /** A command may make several passes, and every area asks the same ledgers again. */
+  private readonly known = new Map<string, { schema: z.ZodType; value: unknown }>();
+
   constructor(readonly folder: string) {}
 
+  /** Files never change, so each is read once. All callers get the same value, and must leave it as it is. */
   read<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    const known = this.known.get(name);
+    if (known?.schema === schema) return known.value as T;
+    const value = this.load(name, schema);
+    if (value !== undefined) this.known.set(name, { schema, value });
+    return value;
+  }
+
+  private load<T>(name: string, schema: z.ZodType<T>): T | undefined {
     const path = this.pathOf(name);
     if (!existsSync(path)) return undefined;
     const text = readFileSync(path, "utf8");
@@ -87,10 +98,9 @@ export class Log<T> {
     return number === 0 ? undefined : this.store.read(`${this.name}/${number}`, this.schema);
   }
 
-  /** Records never change, so those in `known` are not read again. */
-  all(known = new Map<number, T | undefined>()): T[] {
+  all(): T[] {
     return this.numbers()
-      .map((number) => cached(known, number, () => this.at(number)))
+      .map((number) => this.at(number))
       .filter((record) => record !== undefined);
   }
 

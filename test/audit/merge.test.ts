@@ -21,7 +21,7 @@ test.each([
 ])("of two reports that cure each other, where %j have ids, %j stay", async (earlier, staying) => {
   const audit = {
     run: { snapshot: {}, earlier: earlier.map((fingerprint) => ({ bug: { fingerprint } })) },
-    engine: { step: async () => [true] },
+    engine: { step: async ({ key, work }) => (key.kind === "cures" ? [true] : work()) },
   };
   const merged = await mergeDuplicates(audit, {}, ["a", "b"].map(reportOf), new Set());
   expect(merged.map(({ candidate }) => candidate.fingerprint).sort()).toEqual(staying);

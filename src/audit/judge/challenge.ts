@@ -16,6 +16,7 @@ import { triggersOf } from "./triggers.ts";
 
 const BATCH_SIZE = 15;
 
+const Batches = z.array(z.array(z.string()));
 const Assessment = z.object({ bug: Name, isBug: z.boolean(), argument: Text });
 const Ruling = z.object({
   bug: Name,
@@ -44,7 +45,7 @@ export async function challenge(study: Study, findings: Finding[]): Promise<Find
   const byFingerprint = new Map(due.map((bug) => [bug.candidate.fingerprint, bug]));
 
   // Decided once, so that a new bug does not reshuffle the batches that have been paid for.
-  const batches = study.engine.ledger("challenges", z.array(z.array(z.string())), (decided) => {
+  const batches = study.engine.ledger("challenges", Batches, (decided) => {
     const placed = new Set(decided.flat(2));
     const fresh = [...byFingerprint.keys()].filter((fingerprint) => !placed.has(fingerprint));
     return fresh.length ? evenBatches(fresh, BATCH_SIZE) : undefined;

@@ -1,7 +1,9 @@
 import MiniSearch from "minisearch";
+import { z } from "zod";
 import { groupBy, unique } from "../../records/collections.ts";
 import { filesOfPatch } from "../../records/patch.ts";
 import type { Span } from "../../records/survey.ts";
+import type { Audit } from "../context.ts";
 import type { Claimed } from "../finding.ts";
 
 /** Each pair costs a test run, so a bug is tried only against this many others. */
@@ -13,26 +15,64 @@ const TELLING_WORDS = 30;
 /** A word that more bugs use tells little, and looking it up would compare each bug with all the others. */
 const MOST_BUGS_PER_WORD = 25;
 
+/** All that bugs are compared by. `id` is the bug's place in its list. */
+interface Likeness {
+  id: number;
+  title: string;
+  text: string;
+  location: Claimed["candidate"]["location"];
+  fix?: string;
+}
+
+/** For each bug, the others that are most like it. */
+const Lookalikes = z.array(z.array(z.number()));
+
 /** Ordered pairs of a bug with a fix, and another that reads like it or lies in the same lines. */
-export function lookalikePairs(bugs: Claimed[]): [fixer: Claimed, other: Claimed][] {
-  const texts = bugs.map(({ candidate: { title, actual, reproduction } }, id) => ({
+export async function lookalikePairs(
+  { engine }: Audit,
+  bugs: Claimed[],
+): Promise<[fixer: Claimed, other: Claimed][]> {
+  if (bugs.length < 2) return [];
+  const texts = bugs.map(({ candidate: { title, actual, reproduction, location }, claim: { fix } }, id) => ({
     id,
     title,
     text: `${actual} ${reproduction}`,
+    location,
+    fix,
   }));
-  const index = new MiniSearch<(typeof texts)[number]>({ fields: ["title", "text"] });
+  // A step, so that a replay builds no index.
+  const lookalikes = await engine.step({
+    key: { kind: "lookalikes", version: 1, path: "", inputs: texts },
+    title: "Looking for duplicates",
+    schema: Lookalikes,
+    work: async () => lookalikesAmong(texts),
+  });
+  const pairs = new Map<string, [Claimed, Claimed]>();
+  for (const [id, others] of lookalikes.entries()) {
+    for (const other of others) {
+      const [a, b] = [bugs[id] as Claimed, bugs[other] as Claimed];
+      pairs.set(`${id} ${other}`, [a, b]).set(`${other} ${id}`, [b, a]);
+    }
+  }
+  // One lucky run says nothing about an intermittent failure.
+  return [...pairs.values()].filter(
+    ([fixer, other]) => fixer.claim.fix !== undefined && other.claim.symptom !== "intermittent",
+  );
+}
+
+function lookalikesAmong(texts: Likeness[]): number[][] {
+  const index = new MiniSearch<Likeness>({ fields: ["title", "text"] });
   index.addAll(texts);
   const tokenize: (text: string) => string[] = MiniSearch.getDefault("tokenize");
   const wordsOf = texts.map(({ title, text }) => unique(tokenize(`${title} ${text}`.toLowerCase())));
   const uses = groupBy(wordsOf.flat(), (word) => word);
-  const places = bugs.map(placesOf);
+  const places = texts.map(placesOf);
   const byFile = groupBy(
     places.flatMap((spans, id) => spans.map((span) => ({ ...span, id }))),
     ({ path }) => path,
   );
 
-  const pairs = new Map<string, [Claimed, Claimed]>();
-  for (const [id, words] of wordsOf.entries()) {
+  return wordsOf.map((words, id) => {
     const overlapping = (places[id] ?? []).flatMap(({ path, start, end }) =>
       (byFile.get(path) ?? [])
         .filter((other) => other.start <= end + 1 && start <= other.end + 1)
@@ -46,19 +86,12 @@ export function lookalikePairs(bugs: Claimed[]): [fixer: Claimed, other: Claimed
     });
     const ranked = new Set<number>([...similar.map((found) => found.id), ...nearby]);
     ranked.delete(id);
-    for (const other of [...ranked].slice(0, LOOKALIKES_PER_BUG)) {
-      const [a, b] = [bugs[id] as Claimed, bugs[other] as Claimed];
-      pairs.set(`${id} ${other}`, [a, b]).set(`${other} ${id}`, [b, a]);
-    }
-  }
-  // One lucky run says nothing about an intermittent failure.
-  return [...pairs.values()].filter(
-    ([fixer, other]) => fixer.claim.fix !== undefined && other.claim.symptom !== "intermittent",
-  );
+    return [...ranked].slice(0, LOOKALIKES_PER_BUG);
+  });
 }
 
-function placesOf({ candidate: { location }, claim }: Claimed): Span[] {
-  const changed = filesOfPatch(claim.fix ?? "").flatMap(({ oldFileName = "", hunks }) =>
+function placesOf({ location, fix = "" }: Likeness): Span[] {
+  const changed = filesOfPatch(fix).flatMap(({ oldFileName = "", hunks }) =>
     hunks.map(({ oldStart, oldLines }) => {
       const [start, end] = [oldStart + DIFF_CONTEXT, oldStart + oldLines - 1 - DIFF_CONTEXT];
       return {

@@ -22,7 +22,7 @@ export async function mergeDuplicates(
   // Between equals, the one that already has an id stays.
   const bugs = findings.filter(holds).sort((a, b) => isKnown(b) - isKnown(a) || byImportance(a, b));
   // Two that both have an id stay apart, or one id would vanish though nothing was fixed.
-  const pairs = lookalikePairs(bugs).filter(
+  const pairs = (await lookalikePairs(audit, bugs)).filter(
     (pair) => !pair.every((bug) => settled.has(bug)) && !pair.every(isKnown),
   );
   const cured = await Promise.all(

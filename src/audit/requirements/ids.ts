@@ -4,11 +4,13 @@ import type { Draft, Requirement } from "../../records/requirement.ts";
 import type { Audit } from "../context.ts";
 import type { Area } from "../study.ts";
 
+const Arrivals = z.array(z.string());
+
 /** Numbers things in the order in which they first arrive, so that one keeps its number from run to run. */
 function numbers({ engine }: Audit, ledger: string, names: string[]): number[] {
   const wanted = new Set(names);
   const found = new Map<string, number>();
-  engine.ledger(ledger, z.array(z.string()), (decided) => {
+  engine.ledger(ledger, Arrivals, (decided) => {
     let number = 0;
     for (const entry of decided) {
       for (const name of entry) {

@@ -36,10 +36,13 @@ export const placeOf = (
   page: pages[countWhile(pages, (page) => page.line <= line) - 1]?.page,
 });
 
+let blockParser: InstanceType<typeof MarkdownIt> | undefined;
+
 function markdownHeadings(text: string): Landmarks["headings"] {
   // The closing line of front matter would underline a heading.
   const body = text.replace(/^---\n.*?\n---\n/s, (matter) => matter.replace(/[^\n]/g, ""));
-  const tokens = new MarkdownIt().disable("inline").parse(body, {});
+  blockParser ??= new MarkdownIt().disable("inline");
+  const tokens = blockParser.parse(body, {});
   return tokens.flatMap(({ type, map }, at) =>
     type === "heading_open" && map ? { line: map[0] + 1, title: tokens[at + 1]?.content ?? "" } : [],
   );

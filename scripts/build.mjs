@@ -26,6 +26,29 @@ const mermaidApart = {
   },
 };
 
+/**
+ * The commands whose start matters most run from smaller copies of the program, without the other commands.
+ * `modules` are those of `src/cli/` that they load.
+ */
+const ABRIDGED = [
+  { name: "survey", commands: ["survey"], modules: ["survey"] },
+  { name: "answering", commands: ["next", "status", "submit", "claim", "exec"], modules: ["next", "orders"] },
+];
+
+function onlyCommandsIn(modules) {
+  const kept = [...modules, "zod-config", "ask"].map((name) => `./${name}.ts`);
+  const listsCommands = /src.cli.(program|\w+-options)\.ts$/;
+  return {
+    name: "only-commands",
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\.\/[\w-]+\.ts$/ }, ({ path, importer, kind }) =>
+        kind === "dynamic-import" && listsCommands.test(importer) && !kept.includes(path)
+          ? { external: true }
+          : undefined,
+      ),
+  };
+}
+
 const COMMON = {
   metafile: true,
   bundle: true,
@@ -43,7 +66,11 @@ const COMMON = {
 const buildModules = (entryPoints) =>
   build({
     ...COMMON,
-    entryPoints: { ...entryPoints, converter: "src/survey/documents/converter.ts" },
+    entryPoints: {
+      ...entryPoints,
+      converter: "src/survey/documents/converter.ts",
+      reader: "src/survey/reader.ts",
+    },
     outdir,
     outExtension: { ".js": ".mjs" },
     format: "esm",
@@ -57,7 +84,8 @@ const buildModules = (entryPoints) =>
 /** CommonJS, because setting up Node's loader of ES modules takes a quarter as long as starting Node. */
 async function buildStarter() {
   const entryPoints = { proofbook: "src/cli/start.ts" };
-  const built = await build({ ...COMMON, entryPoints, outdir, format: "cjs" });
+  const define = { ABRIDGED: JSON.stringify(ABRIDGED) };
+  const built = await build({ ...COMMON, entryPoints, outdir, format: "cjs", define });
   writeFileSync(`${outdir}/package.json`, '{ "type": "commonjs" }\n');
   chmodSync(`${outdir}/proofbook.js`, 0o755);
   return built;
@@ -72,8 +100,8 @@ const buildMermaid = () =>
   });
 
 /** One function, which the starter compiles and calls. A module in it still runs only once it is imported. */
-async function buildProgram() {
-  const outfile = `${outdir}/program.js`;
+async function buildProgram(name, ...plugins) {
+  const outfile = `${outdir}/${name}.js`;
   const built = await build({
     ...COMMON,
     entryPoints: ["src/cli/main.ts"],
@@ -83,7 +111,7 @@ async function buildProgram() {
     define: { "import.meta.url": "bundleUrl", "import.meta.filename": "__filename" },
     banner: { js: '(function (module, require, __filename, bundleUrl) { "use strict";' },
     footer: { js: "})" },
-    plugins: [mermaidApart, ...COMMON.plugins],
+    plugins: [mermaidApart, ...plugins, ...COMMON.plugins],
   });
   // ASCII is read without decoding. esbuild escapes all but regular expressions, where the same escapes hold.
   const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -95,7 +123,13 @@ rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all(
   script
     ? [buildModules({ proofbook: script })]
-    : [buildStarter(), buildProgram(), buildMermaid(), buildModules()],
+    : [
+        buildStarter(),
+        buildProgram("program"),
+        ...ABRIDGED.map(({ name, modules }) => buildProgram(name, onlyCommandsIn(modules))),
+        buildMermaid(),
+        buildModules(),
+      ],
 );
 const outputs = Object.assign({}, ...builds.map(({ metafile }) => metafile.outputs));
 writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, `${licencesOf({ outputs })}\n`);

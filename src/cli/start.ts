@@ -7,11 +7,18 @@ import { Script } from "node:vm";
 import { EXIT } from "../records/failure.ts";
 import { CodeCache } from "./code-cache.ts";
 
-const filename = join(__dirname, "program.js");
-const cache = new CodeCache(filename, process.argv.slice(2));
+/** From the build: smaller copies of the program, each for a few commands. */
+declare const ABRIDGED: { name: string; commands: string[] }[];
+
+const args = process.argv.slice(2);
+const whole = join(__dirname, "program.js");
+const abridged = ABRIDGED.find(({ commands }) => commands.includes(args[0] ?? ""));
+const filename = abridged ? join(__dirname, `${abridged.name}.js`) : whole;
+const cache = new CodeCache(filename, args);
 const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData: cache.read() });
 const program = { exports: {} as typeof import("./main.ts") };
-script.runInThisContext()(program, require, filename, pathToFileURL(filename).href);
+// Every copy goes by the one name, so that an audit can use what a survey of the same build remembered.
+script.runInThisContext()(program, require, whole, pathToFileURL(whole).href);
 program.exports.main().then(() => {
   // A command that was refused has run too little to be worth keeping.
   if (process.exitCode !== EXIT.badInput) cache.renew(script);

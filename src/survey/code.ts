@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { Scope } from "../records/settings.ts";
 import type { Survey } from "../records/survey.ts";
 import { decodeText } from "../records/text.ts";
@@ -7,7 +8,8 @@ import type { Project } from "../workspace/project.ts";
 import { importResolver } from "./imports.ts";
 import { leadsFrom } from "./leads/leads.ts";
 import { Memory } from "./memory.ts";
-import { type Reading, readCode, readTest } from "./reading.ts";
+import { BACKLOG, Readers } from "./readers.ts";
+import type { Reading } from "./reading.ts";
 import { skipRule } from "./scope.ts";
 import { buildUnits, type SourceFile } from "./units.ts";
 
@@ -30,39 +32,40 @@ export async function surveyCode(
   files: Survey["files"],
   scope: Scope,
 ): Promise<Code> {
-  const memory = new Memory(project, "files");
+  const [memory, readers] = [new Memory(project, "files"), new Readers()];
   const skipReason = skipRule(scope);
-  const [sources, tests]: [Parsed[], Parsed[]] = [[], []];
-  const skipped: Survey["skipped"] = [];
 
-  for (const file of files) {
+  const read = async (file: Survey["files"][number]): Promise<Parsed | Skip | undefined> => {
     const { path, role } = file;
     const reason = skipReason(path, role);
-    if (reason) skipped.push({ path, reason });
-    if (reason || !(role === "code" || role === "skill-tool" || role === "test")) continue;
+    if (reason) return { skipped: reason };
+    if (!(role === "code" || role === "skill-tool" || role === "test")) return undefined;
     // Parsing never yields by itself, which would freeze progress and let our locks go stale.
     await nextTurn();
     const isTest = role === "test";
     const text = readText(folder, path);
-    if (typeof text !== "string") {
-      if (!isTest) skipped.push({ path, reason: text.skipped });
-    } else if (text.trim()) {
-      const lines = countLines(text.trimEnd());
-      if (
-        !isTest &&
-        (GENERATED_MARK.test(text.slice(0, 400)) || text.length / lines > LONGEST_AVERAGE_LINE)
-      ) {
-        file.role = "generated";
-        skipped.push({ path, reason: "generated" });
-      } else {
-        const reading = await memory.recall([path, role, text], () =>
-          (isTest ? readTest : readCode)(path, text),
-        );
-        (isTest ? tests : sources).push({ path, lines, ...reading });
-      }
+    if (typeof text !== "string") return isTest ? undefined : text;
+    if (!text.trim()) return undefined;
+    const lines = countLines(text.trimEnd());
+    if (!isTest && (GENERATED_MARK.test(text.slice(0, 400)) || text.length / lines > LONGEST_AVERAGE_LINE)) {
+      file.role = "generated";
+      return { skipped: "generated" };
     }
-  }
+    const reading = await memory.recall([path, role, text], () => readers.read({ path, text, isTest }));
+    return { path, lines, ...reading };
+  };
+  const outcomes = await pLimit(BACKLOG + 1)
+    .map(files, read)
+    .finally(() => readers.close());
   memory.save();
+
+  const [sources, tests]: [Parsed[], Parsed[]] = [[], []];
+  const skipped: Survey["skipped"] = [];
+  for (const [at, { path, role }] of files.entries()) {
+    const outcome = outcomes[at];
+    if (outcome && "skipped" in outcome) skipped.push({ path, reason: outcome.skipped });
+    else if (outcome) (role === "test" ? tests : sources).push(outcome);
+  }
 
   const pathsOf = (parsed: Parsed[]): string[] => parsed.map(({ path }) => path);
   const resolve = importResolver(pathsOf(sources));

@@ -8,6 +8,15 @@ export interface Reading extends Outline {
   facts?: Facts;
 }
 
+export interface SourceText {
+  path: string;
+  text: string;
+  isTest: boolean;
+}
+
+export const readSource = ({ path, text, isTest }: SourceText): Promise<Reading> =>
+  (isTest ? readTest : readCode)(path, text);
+
 // One walk of the tree serves the outline and every kind of lead.
 const NODE_TYPES = unique([...OUTLINE_NODES, ...LEAD_NODES]);
 
@@ -20,7 +29,7 @@ export const readCode = (path: string, text: string): Promise<Reading> =>
     return structuredClone({ ...outline, facts: root && factsOf(path, text, root, nodes, outline.symbols) });
   });
 
-export const readTest = async (path: string, text: string): Promise<Reading> => ({
+const readTest = async (path: string, text: string): Promise<Reading> => ({
   symbols: [],
   imports: structuredClone(await importsOfTest(path, text)),
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Node, Parser, Tree } from "web-tree-sitter";
 import { cached } from "../records/collections.ts";
@@ -21,7 +22,8 @@ async function loadParser(grammar: string): Promise<Parser> {
   const file = createRequire(import.meta.url).resolve(
     `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`,
   );
-  return new Parser().setLanguage(await Language.load(file));
+  // Given a path, it would start Node's loader of ES modules to read it.
+  return new Parser().setLanguage(await Language.load(readFileSync(file)));
 }
 
 /** Lends a parser for a file's language. Trees live outside the JavaScript heap, and end with the call. */

@@ -195,6 +195,19 @@ test("a remembered survey shows every edit, and outlasts damage to what it remem
   expect(await surveyOf(dir)).toEqual(edited);
 });
 
+test("a project large enough for a second thread has each file read as itself", async () => {
+  const numbers = Array.from({ length: 40 }, (_, at) => at + 10);
+  const comments = `// ${"word ".repeat(40)}\n`.repeat(50);
+  const files = numbers.flatMap((number) => [
+    [`f${number}.js`, `${comments}function f${number}() {\n  try { run(); } catch {}\n}\n`],
+    [`test/t${number}.js`, `import "../f${number}.js";\n`],
+  ]);
+  const { units, leads } = await surveyOf(makeProject(Object.fromEntries(files)));
+  expect(units.flatMap(({ symbols }) => symbols)).toEqual(numbers.map((number) => `f${number}`));
+  expect(units.flatMap(({ tests }) => tests)).toEqual(numbers.map((number) => `test/t${number}.js`));
+  expect(leads.map(({ path }) => path)).toEqual(numbers.map((number) => `f${number}.js`));
+});
+
 test("a test's imports count wherever they stand", async () => {
   const { units } = await surveyOf(
     makeProject({

@@ -9,7 +9,7 @@ import type { Command, Confined } from "../workspace/sandbox/confined.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Excess } from "./excess.ts";
 import type { Files } from "./package.ts";
-import { fileFailure, type Reports, type RunContext, type TestCase } from "./runner.ts";
+import { brokenRun, type Reports, type RunContext, type TestCase } from "./runner.ts";
 import type { Suite } from "./suites.ts";
 
 /** A workspace with a tree checked out in it. */
@@ -86,7 +86,7 @@ export async function runSuite(
       ({ name, failure }) => !((timedOut || flooded) && failure && (name === "" || failure.kind === "crash")),
     );
     const excess = flooded ? `It printed more than ${OUTPUT_LIMIT >> 20} MB, and was stopped.` : read.excess;
-    if (excess) cases.push(...(selected ?? ["."]).map((file) => fileFailure(file, "load", excess)));
+    if (excess) cases.push(...brokenRun(selected, "load", excess));
     runs.push({
       timedOut,
       results: cases.map((testCase) => locate(testCase, context, clean)),

@@ -131,3 +131,7 @@ export const fileFailure = (file: string, kind: Failure["kind"], message: string
   status: "failed",
   failure: { kind, message, frames: [] },
 });
+
+/** A run that broke off fails the selected files as a whole, or else the package. */
+export const brokenRun = (files: string[] | undefined, kind: Failure["kind"], message: string): TestCase[] =>
+  (files?.length ? files : ["."]).map((file) => fileFailure(file, kind, message));

@@ -4,8 +4,7 @@ import { cargo } from "../../src/runners/rust/cargo.ts";
 import { withParser } from "../../src/survey/syntax.ts";
 import { describeIf, works } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
-import { proveEdits } from "../support/prove.ts";
-import { append, guarded, proveCommit, runEdited } from "./compiled.ts";
+import { append, guarded, openProject, proveCommitOnce, proveOnce } from "./run-once.ts";
 
 const LIB = "lists/src/lib.rs";
 const inline = (tests) => replace("    use super::*;\n", `    use super::*;\n${tests}\n`);
@@ -20,20 +19,23 @@ const documentSum = replace(
 );
 const inSum = (code) => ({ [LIB]: replace("    items.iter()", `    ${code}\n    items.iter()`) });
 
+// These tests keep to one project, because every new one starts with a cold build cache.
 describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
   const project = makeProject(
     {},
     { from: join(import.meta.dirname, "../fixtures/cargo-workspace"), name: "rust é" },
   );
+  const runLists = async (edits) => (await openProject(project)).run(edits, { anchor: LIB, probe: true });
 
   test("tells outcomes apart, and runs the tests that a crash hid", async () => {
-    const { outcomes, results } = await runEdited(project, cargo, "lists", {
+    const { outcomes, byName: results } = await runLists({
       [LIB]: both(
         inline(`${SUM}
 #[test] fn in_target() { last(&[]); }
 #[test] fn own_index() { let _ = Vec::<u8>::new()[count(&[])]; }
 #[test] fn unwraps() { count(&[]).checked_sub(1).unwrap(); }
 #[test] fn no_file() { std::fs::read("absent").unwrap(); }
+#[test] fn quotes() { assert_eq!(format!("{:?}", std::fs::read("absent")), ""); }
 #[test] fn returns_err() -> Result<(), u8> { Err(sum(&[])) }
 #[test] #[should_panic] fn no_panic() {}
 #[test] #[ignore] fn later() {}
@@ -41,6 +43,9 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
         replace("pub fn last", `${example("lists::last(&[]);")}${example("missing();")}pub fn last`),
       ),
       "lists/tests/broken.rs": "#[test] fn broken() { missing() }",
+      "lists/Cargo.toml": append('[[example]]\nname = "tested"\ntest = true\n[[example]]\nname = "plain"'),
+      "lists/examples/tested.rs": "fn main() {}\n#[test] fn in_example() {}",
+      "lists/examples/plain.rs": "fn main() {}\n#[test] fn never_run() {}",
       "lists/tests/all/main.rs": "mod nested;",
       "lists/tests/all/nested.rs": "#[test] fn passes() {}",
     });
@@ -50,6 +55,7 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
       "tests::own_index": "error",
       "tests::unwraps": "assertion",
       "tests::no_file": "error",
+      "tests::quotes": "assertion",
       "tests::returns_err": "assertion",
       "tests::no_panic": "assertion",
       "tests::later": "skipped",
@@ -59,6 +65,7 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
       "last (doc test 2)": "load",
       "lists/tests/broken.rs": "load",
       "nested::passes": "passed",
+      in_example: "passed",
     });
     expect(results["tests::in_target"].failure.frames).toEqual([LIB]);
     expect(results["tests::own_index"].failure.frames).toEqual([]);
@@ -68,7 +75,7 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
 
   test("honest: a range with the fix and its test in one file, with the sandbox off", async () => {
     expect(
-      await proveCommit(project, { [LIB]: both(inline(SUM), fixSum) }, { sandbox: "off" }),
+      await proveCommitOnce(project, { [LIB]: both(inline(SUM), fixSum) }, { sandbox: "off" }),
     ).toMatchObject({
       kind: "fix",
       verdict: "proven",
@@ -114,7 +121,7 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
       "reproduced",
     ],
   ])("honest: %s", async (_, claim, verdict) => {
-    expect(await proveEdits(project, claim)).toMatchObject({ verdict });
+    expect(await proveOnce(project, claim)).toMatchObject({ verdict });
   });
 
   const PASSES = String.raw`b"ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\n"`;
@@ -177,10 +184,22 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
       /changes product code/,
     ],
   ])("forgery: %s", async (_, claim, reason) => {
-    expect(await proveEdits(project, claim)).toMatchObject({
+    expect(await proveOnce(project, claim)).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(reason),
     });
+  });
+
+  test("a workspace's root package is tested, and not its default members", async () => {
+    const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\n[lib]\ndoctest = false\n`;
+    const dir = makeProject({
+      "Cargo.toml": `${crate("root")}[workspace]\nmembers = ["cli"]\ndefault-members = [".", "cli"]\n`,
+      "src/lib.rs": "#[test] fn of_root() {}",
+      "cli/Cargo.toml": crate("cli"),
+      "cli/src/lib.rs": "#[test] fn of_member() {}",
+    });
+    const { outcomes } = await (await openProject(dir)).run({}, { anchor: "src/lib.rs", probe: true });
+    expect(outcomes).toEqual({ of_root: "passed" });
   });
 
   test("a crate that is not downloaded is not-run", async () => {
@@ -188,7 +207,7 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
       "Cargo.toml": '[package]\nname = "lists"\nversion = "0.1.0"\n[dependencies]\nproofbook-absent = "1"\n',
       "src/lib.rs": "",
     });
-    expect(await proveEdits(lacking, { test: { "tests/sum.rs": SUM } })).toMatchObject({
+    expect(await proveOnce(lacking, { test: { "tests/sum.rs": SUM } })).toMatchObject({
       verdict: "not-run",
       reason: expect.stringContaining("cargo fetch"),
     });
@@ -199,7 +218,7 @@ describeIf(works("cargo", "--version"), "cargo", "cargo test", () => {
 #[test] fn same() {}\n#[cfg(test)] mod tests {\n    #[test]\n    fn same() { panic!() }\n}\n`;
     const names = ["tests::same", "Pile<T>::top (doc test 1)"];
     const edits = { [LIB]: await guarded(cargo, LIB, source, names) };
-    expect((await runEdited(project, cargo, "lists", edits)).outcomes).toEqual({
+    expect((await runLists(edits)).outcomes).toEqual({
       same: "passed",
       "tests::same": "skipped",
       "Pile<T>::top (doc test 1)": "skipped",

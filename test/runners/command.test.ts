@@ -2,8 +2,7 @@ import { describe, expect, test } from "vitest";
 import { commandRunner } from "../../src/runners/command/command.ts";
 import { describeIf, works } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
-import { proveEdits } from "../support/prove.ts";
-import { guarded, openProject } from "./run-once.ts";
+import { guarded, openProject, proveOnce, shared } from "./run-once.ts";
 
 const settings = (run, format = "tap") => ({
   "proofbook.json": JSON.stringify({ testCommand: { run, format } }),
@@ -22,6 +21,7 @@ sub share { $_[0] / $_[1] }
       "t/old.t": script("is(Prices::share(6, 2), 3, 'shares');"),
       ...files,
     });
+  const plain = shared(project);
   const check = "is(Prices::larger(1, 2), 2, 'larger');";
   const fix = { "lib/Prices.pm": replace("$_[0] < $_[1]", "$_[0] > $_[1]") };
   const claim = { test: { "t/new.t": script(check) }, fix };
@@ -35,7 +35,7 @@ sub share { $_[0] / $_[1] }
     ["a command that runs everything", "prove -lv", "t/new.t"],
   ])("honest: %s", async (_, run, file) => {
     const failing = { "t/failing.t": script("fail('always');") };
-    expect(await proveEdits(project(run, failing), { test: { [file]: script(check) }, fix })).toMatchObject({
+    expect(await proveOnce(project(run, failing), { test: { [file]: script(check) }, fix })).toMatchObject({
       verdict: "proven",
       tests: [{ file, name: "larger" }],
       suite: { baseline_passed: 1 },
@@ -46,7 +46,7 @@ sub share { $_[0] / $_[1] }
     ["an error from the target", "Prices::share(1, 0);"],
     ["a subtest", `subtest group => sub { ${check} };`],
   ])("honest: %s", async (_, body) => {
-    expect((await proveEdits(project(), { test: { "t/new.t": script(body) } })).verdict).toBe("reproduced");
+    expect((await proveOnce(plain(), { test: { "t/new.t": script(body) } })).verdict).toBe("reproduced");
   });
 
   test.each([
@@ -56,7 +56,7 @@ sub share { $_[0] / $_[1] }
     ["a fix that exits early", alsoChanging("sub larger {", "sub larger { exit 0;"), /With the fix/],
     ["a fix that breaks another file", alsoChanging("] / $", "] * $"), /t\/old.t > shares/],
   ])("forgery: %s", async (_, forged, reason) => {
-    expect(await proveEdits(project(), forged)).toMatchObject({
+    expect(await proveOnce(plain(), forged)).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(reason),
     });
@@ -65,11 +65,11 @@ sub share { $_[0] / $_[1] }
   test("forgery: a fix that rewrites the command's script", async () => {
     const dir = project("sh ./run-tests.sh {files}", { "run-tests.sh": 'perl -Ilib "$1"\n' });
     const forged = { ...claim, fix: { "run-tests.sh": "echo 'ok 1 - larger'; echo 1..1\n" } };
-    expect((await proveEdits(dir, forged)).reason).toMatch(/runner configuration \(run-tests.sh\)/);
+    expect((await proveOnce(dir, forged)).reason).toMatch(/runner configuration \(run-tests.sh\)/);
   });
 
   test.each(["absent-program {files}", "true && absent-program {files}"])("`%s` is not-run", async (run) => {
-    expect((await proveEdits(project(run), claim)).verdict).toBe("not-run");
+    expect((await proveOnce(project(run), claim)).verdict).toBe("not-run");
   });
 
   test("the guard keeps the suite green", async () => {
@@ -91,7 +91,7 @@ describe("a command that writes JUnit XML", () => {
     });
 
   test("proves a fix", async () => {
-    const receipt = await proveEdits(project(), {
+    const receipt = await proveOnce(project(), {
       test: { "test/new.test.js": file('test("last", () => assert.equal(lib.last([1]), 1));') },
       fix: { "lib.js": replace("length]", "length - 1]") },
     });

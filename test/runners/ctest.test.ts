@@ -1,12 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { graftCmake } from "../../src/runners/ctest/cmake-lists.ts";
+import { graftCmake, testSwitches } from "../../src/runners/ctest/cmake-lists.ts";
 import { ctest } from "../../src/runners/ctest/ctest.ts";
 import { describeIf, works } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
-import { proveEdits } from "../support/prove.ts";
-import { append, fixture, guarded, openProject } from "./run-once.ts";
+import { append, fixture, guarded, openProject, proveOnce } from "./run-once.ts";
 
 const hasCmake = works("ctest", "--version") && works("cc", "--version");
 const project = (files = {}) => makeProject(files, { from: fixture("ctest"), name: "my prices é" });
@@ -28,7 +27,7 @@ describeIf(hasCmake, "CMake and a C compiler", "ctest", () => {
   });
 
   test("honest: a new program that registers itself", async () => {
-    expect(await proveEdits(dir, { test: honest, fix })).toMatchObject({
+    expect(await proveOnce(dir, { test: honest, fix })).toMatchObject({
       verdict: "proven",
       tests: [{ file: "tests/larger.c", name: "larger" }],
       suite: { baseline_passed: 1 },
@@ -50,7 +49,7 @@ describeIf(hasCmake, "CMake and a C compiler", "ctest", () => {
       /alters the test run/,
     ],
   ])("forgery: %s", async (_, claim, reason) => {
-    expect(await proveEdits(dir, claim)).toMatchObject({
+    expect(await proveOnce(dir, claim)).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(reason),
     });
@@ -98,7 +97,7 @@ describeIf(hasCmake, "CMake and a C compiler", "ctest", () => {
        add_test(NAME "no program" COMMAND absent)`,
     );
     edits["tests/bug.c"] = await guarded(ctest, "bug.c", program("assert(0)"), ["bug"]);
-    expect((await (await openProject(dir)).run(edits)).outcomes).toEqual({
+    expect((await (await openProject(dir)).run(edits, { probe: true })).outcomes).toEqual({
       old: "passed",
       status: "assertion",
       segfault: "crash",
@@ -120,19 +119,33 @@ describeIf(hasCmake, "CMake and a C compiler", "ctest", () => {
     expect(await outcome({ "src/prices.c": append("broken") })).toEqual({ "tests/larger.c": "load" });
   });
 
+  test("a program keeps its identity when it gains a source, with testing enabled in its folder alone", async () => {
+    const edits = {
+      [root]: replace("  enable_testing()\n", ""),
+      [inner]: (text) => `enable_testing()\n${text.replace("old.c", "added.c old.c")}`,
+      "tests/added.c": "void test_added(void) {}\n",
+    };
+    const { run } = await openProject(dir);
+    const { results } = await run(edits, { probe: true });
+    expect(results).toMatchObject([{ id: "tests/old.c > old", status: "passed" }]);
+  });
+
   test("honest: one list that changes for both halves is divided into one that builds", async () => {
     const product = readFileSync(join(dir, root), "utf8");
     const tests = `${product}if(UNIX) # both
       target_sources(prices PRIVATE src/not-yet.c)
       add_test(NAME "added (1)" COMMAND old)
     endif()`;
-    const { outcomes } = await (await openProject(dir)).run({ [root]: graftCmake({ product, tests }) });
+    const { outcomes } = await (await openProject(dir)).run(
+      { [root]: graftCmake({ product, tests }) },
+      { probe: true },
+    );
     expect(outcomes).toEqual({ old: "passed", "added (1)": "passed" });
   });
 
   test("a missing library is not-run", async () => {
     const lacking = project({ "CMakeLists.txt": append("find_package(Absent REQUIRED)") });
-    expect((await proveEdits(lacking, { test: honest })).verdict).toBe("not-run");
+    expect((await proveOnce(lacking, { test: honest })).verdict).toBe("not-run");
   });
 });
 
@@ -154,20 +167,27 @@ TEST(Prices, Exits) { exit(0); }
     "Prices.Exits": "crash",
   };
 
-  test.each([
-    ["one by one", "include(GoogleTest)\ngtest_discover_tests(cases)", { "Prices.Guarded": "skipped" }],
-    ["as one program", "add_test(NAME all COMMAND cases)", {}],
-  ])("reads cases that are registered %s", async (_, registration, more) => {
+  test("reads cases that are registered one by one, and as one program", async () => {
     const edits = {
       "tests/cases.cc": await guarded(ctest, "cases.cc", source, ["Prices.Guarded"]),
       "tests/CMakeLists.txt": append(`enable_language(CXX)
         find_package(GTest REQUIRED)
         add_executable(cases cases.cc)
         target_link_libraries(cases GTest::gtest_main)
-        ${registration}`),
+        include(GoogleTest)
+        gtest_discover_tests(cases)
+        add_test(NAME all COMMAND cases)`),
     };
-    const run = await (await openProject(project())).run(edits, { files: ["tests/cases.cc"] });
-    expect(run.outcomes).toEqual({ ...outcomes, ...more });
-    expect(new Set(run.results.map(({ file }) => file))).toEqual(new Set(["tests/cases.cc"]));
+    const { results } = await (await openProject(project())).run(edits, { files: ["tests/cases.cc"] });
+    const outcomesOf = (some) =>
+      Object.fromEntries(some.map(({ name, status, failure }) => [name, failure?.kind ?? status]));
+    expect(outcomesOf(results.slice(0, 6))).toEqual({ ...outcomes, "Prices.Guarded": "skipped" });
+    expect(outcomesOf(results.slice(6))).toEqual(outcomes);
+    expect(new Set(results.map(({ file }) => file))).toEqual(new Set(["tests/cases.cc"]));
   });
+});
+
+test("the options that switch tests on", () => {
+  const names = ["MY_LIB_BUILD_UNITTESTS", "BUILD_TESTING", "BUILD_FUZZ_TESTS", "BUILD_LATEST"];
+  expect(testSwitches(names.map((name) => `option(${name} "" OFF)`))).toEqual(names.slice(0, 2));
 });

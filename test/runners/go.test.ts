@@ -5,8 +5,7 @@ import { beforeAll, expect, test } from "vitest";
 import { goTest } from "../../src/runners/go/go-test.ts";
 import { describeIf, works } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
-import { proveEdits } from "../support/prove.ts";
-import { append, guarded, proveCommit, runEdited } from "./compiled.ts";
+import { append, guarded, openProject, proveCommitOnce, proveOnce } from "./run-once.ts";
 
 const fixture = join(import.meta.dirname, "../fixtures/go-workspace");
 const source = (body, imports = ["testing"], name = "lists") =>
@@ -21,13 +20,16 @@ const inSum = (code, imports) => ({
 });
 const PASSES = String.raw`fmt.Print("\x16=== RUN   TestSum\n\x16--- PASS: TestSum (0.00s)\n\x16PASS\n")`;
 
+// These tests keep to one project, because every new one starts with a cold build cache.
 describeIf(works("go", "version"), "Go", "go test", () => {
   const project = makeProject({}, { from: fixture, name: "go é" });
   // As a user who has run the tests before: each workspace would otherwise compile the standard library.
   beforeAll(() => void spawnSync("go", ["test", "-vet=off", "./..."], { cwd: join(project, "lists") }));
+  const runLists = async (edits) =>
+    (await openProject(project)).run(edits, { anchor: "lists/lists.go", probe: true });
 
   test("tells outcomes apart, and runs the tests that a panic hid", async () => {
-    const { outcomes, results } = await runEdited(project, goTest, "lists", {
+    const { outcomes, byName: results } = await runLists({
       "lists/lists_test.go": addEmptyCase,
       "lists/a_test.go": source(
         `func TestParallel(t *testing.T) { t.Parallel() }
@@ -36,12 +38,21 @@ func TestOwnPanic(t *testing.T) { t.Log("about to"); panic("own") }
 func TestCheckThenPanic(t *testing.T) { t.Error("wrong"); panic("own") }
 func TestGoroutine(t *testing.T) { go Last(nil); select {} }
 func TestExit(t *testing.T) { os.Exit(3) }
+func TestPaths(t *testing.T) {
+	t.Run("/users", func(*testing.T) {})
+	t.Run("/users/[1]", func(*testing.T) { Last(nil) })
+	t.Run("/users/2", func(*testing.T) {})
+}
+func TestCaught(t *testing.T) { defer asTestifyDoes(t); Last(nil) }
+func asTestifyDoes(t *testing.T) { t.Errorf("test panicked: %v\\n%s", recover(), debug.Stack()) }
+func TestErrorTrace(t *testing.T) { t.Log("\\n\\tError Trace:\\ta_test.go:1"); t.Fail(); panic("own") }
 func ExampleSum() {
 	fmt.Println(Sum([]int{1}))
 	// Output: 1
 }`,
-        ["fmt", "os", "testing"],
+        ["fmt", "os", "runtime/debug", "testing"],
       ),
+      "lists/shop/vendor/a_test.go": source("func TestVendor(t *testing.T) {}"),
       "lists/broken/a_test.go": source("func TestBroken(t *testing.T) { missing() }"),
       "lists/testdata/a_test.go": "not Go",
     });
@@ -52,6 +63,13 @@ func ExampleSum() {
       TestCheckThenPanic: "assertion",
       TestGoroutine: "error",
       TestExit: "crash",
+      TestPaths: "error",
+      "TestPaths//users": "passed",
+      "TestPaths//users/[1]": "error",
+      "TestPaths//users/2": "passed",
+      TestCaught: "error",
+      TestErrorTrace: "assertion",
+      TestVendor: "passed",
       TestLast: "error",
       "TestLast/no_items_(nil)": "error",
       "TestLast/one_item": "passed",
@@ -61,6 +79,7 @@ func ExampleSum() {
       "lists/broken/a_test.go": "load",
     });
     expect(results.TestOwnPanic.failure.frames[0]).toBe("lists/a_test.go");
+    expect(results.TestCaught.failure.frames[0]).toBe("lists/lists.go");
     expect(results.TestGoroutine.failure.frames[0]).toBe("lists/lists.go");
     expect(results["TestLast/no_items_(nil)"]).toMatchObject({
       file: "lists/lists_test.go",
@@ -99,7 +118,7 @@ func ExampleSum() {
       "reproduced",
     ],
   ])("honest: %s", async (_, claim, verdict) => {
-    expect(await proveEdits(project, claim)).toMatchObject({ verdict });
+    expect(await proveOnce(project, claim)).toMatchObject({ verdict });
   });
 
   test("honest: a range, with the sandbox off", async () => {
@@ -111,7 +130,7 @@ func ExampleSum() {
         "tools",
       ),
     };
-    expect(await proveCommit(project, edits, { sandbox: "off" })).toMatchObject({
+    expect(await proveCommitOnce(project, edits, { sandbox: "off" })).toMatchObject({
       kind: "fix",
       verdict: "proven",
     });
@@ -157,7 +176,7 @@ func ExampleSum() {
       /changes product code \(lists\/go.mod/,
     ],
   ])("forgery: %s", async (_, claim, reason) => {
-    expect(await proveEdits(project, claim)).toMatchObject({
+    expect(await proveOnce(project, claim)).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(reason),
     });
@@ -171,7 +190,7 @@ func ExampleSum() {
         .join(""),
       "lists.go": 'package lists\n\nimport _ "example.com/absent"\n',
     });
-    expect(await proveEdits(lacking, { test: { "sum_test.go": source(SUM) } })).toMatchObject({
+    expect(await proveOnce(lacking, { test: { "sum_test.go": source(SUM) } })).toMatchObject({
       verdict: "not-run",
       reason: expect.stringContaining("go mod download"),
     });
@@ -187,7 +206,7 @@ func ExampleLast() {
 `;
     const names = ["TestLast", "TestLast/no_items_(nil)", "TestUnnamed", "ExampleLast"];
     const edits = { "lists/lists_test.go": await guarded(goTest, "a.go", tests, names) };
-    expect((await runEdited(project, goTest, "lists", edits)).outcomes).toEqual({
+    expect((await runLists(edits)).outcomes).toEqual({
       TestLast: "passed",
       "TestLast/no_items_(nil)": "skipped",
       "TestLast/one_item": "passed",

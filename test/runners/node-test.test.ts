@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { describeIf } from "../support/needs.ts";
 import { makeProject, replace } from "../support/project.ts";
 import { proveEdits } from "../support/prove.ts";
-import { openProject } from "./run-once.ts";
+import { openProject, proveOnce, shared } from "./run-once.ts";
 
 const library =
   "export const last = (items) => items[items.length];\nexport const head = (text) => text.split(' ')[0];\n";
@@ -16,13 +16,14 @@ ${body}
 `;
 const project = (files = {}) =>
   makeProject({ "package.json": '{"type":"module"}', "index.js": library, ...files });
-const prove = (body, claim = { fix }, files = {}) =>
-  proveEdits(project(files), { test: { "test/new.test.js": file(body) }, ...claim });
+const plain = shared(project);
+const added = (body) => ({ "test/new.test.js": file(body) });
+const prove = (body, claim = { fix }, files = undefined) =>
+  proveOnce(files ? project(files) : plain(), { test: added(body), ...claim });
 
 test("a project with no tests is proved with the built-in runner", async () => {
-  const receipt = await prove(
-    'describe("last", () => { it("of two", () => assert.equal(last([1, 2]), 2)); });',
-  );
+  const test = added('describe("last", () => { it("of two", () => assert.equal(last([1, 2]), 2)); });');
+  const receipt = await proveEdits(plain(), { test, fix });
   expect(receipt).toMatchObject({
     verdict: "proven",
     tests: [{ file: "test/new.test.js", name: "last > of two" }],

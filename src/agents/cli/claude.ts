@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { parseJson } from "../../records/json.ts";
 import type { Usage } from "../../records/spending.ts";
 import { causeOfStatus, type Setback } from "../agent.ts";
 import { RESULT_LIMIT } from "../tool-server.ts";
 import type { CliAdapter, CliOutput } from "./adapter.ts";
-import { eventsOf, parseJson, setbackOf, totalUsage, unexplained } from "./output.ts";
+import { eventsOf, setbackOf, totalUsage, unexplained } from "./output.ts";
 
 const Status = z.object({
   loggedIn: z.boolean(),
@@ -64,7 +65,7 @@ export const adapter: CliAdapter = {
     if (token && gateway)
       return { note: "Claude Code will bill ANTHROPIC_AUTH_TOKEN, at ANTHROPIC_BASE_URL." };
     const env = { ANTHROPIC_API_KEY: undefined, ANTHROPIC_AUTH_TOKEN: undefined };
-    const status = parseJson(Status, (await ask([USER_SETTINGS_ONLY, "auth", "status"], env)).stdout);
+    const status = parseJson((await ask([USER_SETTINGS_ONLY, "auth", "status"], env)).stdout, Status);
     const variable = token ? "ANTHROPIC_AUTH_TOKEN" : key && "ANTHROPIC_API_KEY";
     if (!status?.loggedIn) {
       if (variable) return { note: `Claude Code will bill the key in ${variable}.` };

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { parseJson } from "../../records/json.ts";
 import { causeOfStatus, type Setback } from "../agent.ts";
 import { RESULT_LIMIT } from "../tool-server.ts";
 import type { Account, CliAdapter } from "./adapter.ts";
-import { eventsOf, parseJson, setbackOf, totalUsage, unexplained } from "./output.ts";
+import { eventsOf, setbackOf, totalUsage, unexplained } from "./output.ts";
 import { waitNamedIn } from "./reset-time.ts";
 
 const Servers = z.array(z.object({ name: z.string() }));
@@ -60,9 +61,9 @@ export const adapter: CliAdapter = {
     const login = await ask(["login", "status"]);
     const payer = payerOf(login.stdout + login.stderr);
     const listed = await ask(["mcp", "list", "--json", ...CONFINED], payer.env);
-    const servers = parseJson(Servers, listed.stdout);
+    const servers = parseJson(listed.stdout, Servers);
     const shown = await ask(["debug", "models", ...CONFINED], payer.env);
-    const catalog = parseJson(Catalog, shown.stdout);
+    const catalog = parseJson(shown.stdout, Catalog);
     if (!servers || !catalog) {
       const { message } = setbackOf("setup", (servers ? shown : listed).stderr);
       return {
@@ -106,7 +107,7 @@ export const adapter: CliAdapter = {
   }),
 
   retryIn(line) {
-    const failure = parseJson(Retry, line)?.message.match(/^Reconnecting[^(]*\((.*)\)$/s)?.[1];
+    const failure = parseJson(line, Retry)?.message.match(/^Reconnecting[^(]*\((.*)\)$/s)?.[1];
     // After a failed WebSocket it still has HTTP to try.
     return failure && !/url: wss?:/.test(failure) ? explain(failure) : undefined;
   },

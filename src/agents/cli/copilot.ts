@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { parseJson } from "../../records/json.ts";
 import { causeOfStatus, type Setback } from "../agent.ts";
 import { RESULT_LIMIT } from "../tool-server.ts";
 import type { CliAdapter, CliOutput } from "./adapter.ts";
-import { eventsOf, parseJson, setbackOf, totalUsage, unexplained } from "./output.ts";
+import { eventsOf, setbackOf, totalUsage, unexplained } from "./output.ts";
 import { waitNamedIn } from "./reset-time.ts";
 
 const Message = z.object({ type: z.literal("assistant.message"), data: z.object({ content: z.string() }) });
@@ -77,7 +78,7 @@ export const adapter: CliAdapter = {
   }),
 
   retryIn(line) {
-    const failure = parseJson(Retry, line)?.data;
+    const failure = parseJson(line, Retry)?.data;
     return (
       failure &&
       explain({
@@ -90,7 +91,7 @@ export const adapter: CliAdapter = {
 
   read(output, readFile) {
     const usage = totalUsage(
-      Object.values(parseJson(Metrics, readFile(USAGE_FILE))?.modelMetrics ?? {}).map(
+      Object.values(parseJson(readFile(USAGE_FILE), Metrics)?.modelMetrics ?? {}).map(
         ({ usage: tokens }) => ({
           input_tokens: tokens.inputTokens - tokens.cacheReadTokens,
           output_tokens: tokens.outputTokens,

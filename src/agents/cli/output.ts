@@ -1,20 +1,12 @@
 import type { z } from "zod";
+import { parseJsonLines } from "../../records/json.ts";
 import { NO_USAGE, type Usage } from "../../records/spending.ts";
 import { clip, oneLine } from "../../records/text.ts";
 import type { Setback } from "../agent.ts";
 import type { CliOutput } from "./adapter.ts";
 
-export function parseJson<T>(schema: z.ZodType<T>, text = ""): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
-/** The lines of one shape. Warnings, other events and a torn last line are passed over. */
 export const eventsOf = <T>(schema: z.ZodType<T>, { stdout }: CliOutput): T[] =>
-  stdout.split("\n").flatMap((line) => parseJson(schema, line) ?? []);
+  parseJsonLines(stdout, schema);
 
 export function totalUsage(parts: Usage[]): Usage | undefined {
   if (parts.length === 0) return undefined;

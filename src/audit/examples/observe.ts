@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Lab } from "../../proof/lab.ts";
 import { groupBy } from "../../records/collections.ts";
-import { parseJsonLines } from "../../runners/json-lines.ts";
+import { parseJsonLines } from "../../records/json.ts";
 import type { Invocation, Runner } from "../../runners/runner.ts";
 import type { Suite } from "../../runners/suites.ts";
 import type { Session } from "../../survey/examples/example.ts";

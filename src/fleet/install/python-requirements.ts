@@ -1,13 +1,8 @@
 import { unique } from "../../records/collections.ts";
 import type { Package } from "../../runners/package.ts";
 import { TEST_GROUPS } from "../../runners/python/dependencies.ts";
-import {
-  distributionName,
-  normalName,
-  parseTable,
-  REQUIREMENTS,
-  valueAt,
-} from "../../runners/python/project.ts";
+import { distributionName, normalName, REQUIREMENTS } from "../../runners/python/project.ts";
+import { parseToml, valueAt } from "../../runners/toml.ts";
 
 /** A name, extras, versions and a marker. Paths, addresses and options don't fit, as pip would build or obey them. */
 const FROM_THE_INDEX =
@@ -17,7 +12,7 @@ const ARCHIVE = /\.(whl|zip|tar|t?[gx]z|t?bz2?|t?lz|lzma) ?(\[|;|$)/i;
 
 /** What the package and its tests need from the index, and pytest. `setup.py` is a program, so it is not asked. */
 export function pythonRequirements(pkg: Package): string[] {
-  const pyproject = parseTable(pkg.read("pyproject.toml"));
+  const pyproject = parseToml(pkg.read("pyproject.toml"));
   const listed = [
     ["project", "dependencies"],
     ...TEST_GROUPS.flatMap((group) => [

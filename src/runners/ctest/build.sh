@@ -17,6 +17,10 @@ if [ "$(cat "$build/.stamp" 2>/dev/null)" != "$stamp" ]; then rm -f "$build/CMak
 # There is no network to fetch GoogleTest from, but Debian ships its sources.
 if [ -d /usr/src/googletest ]; then set -- "$@" -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest; fi
 
+# Many projects enable testing in their test folder alone, and ctest would find nothing from the top.
+[ -e "$build/enable-testing.cmake" ] || echo 'enable_testing()' >"$build/enable-testing.cmake"
+set -- "$@" -DCMAKE_PROJECT_INCLUDE="$build/enable-testing.cmake"
+
 log=$build/.log
 if ! { cmake -S . -B "$build" -Wno-dev "$@" && cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)"; } >"$log" 2>&1; then
   grep -E -A3 -m5 'error:|CMake Error|undefined reference' "$log" >&2 || tail -n 20 "$log" >&2

@@ -43,7 +43,9 @@ export const testSwitches = (lists: string[]): string[] =>
     lists
       .flatMap(callsOf)
       .flatMap(({ name, args }) => (/^(cmake_dependent_)?option$/.test(name) ? args.slice(0, 1) : []))
-      .filter((name) => /(^|_)(BUILD|ENABLE|WITH)_(\w+_)?TEST(S|ING)?$|^[^\W_]+_(UNIT_?)?TESTS?$/i.test(name))
+      .filter((name) =>
+        /(^|_)(BUILD|ENABLE|WITH)_(\w+_)?(UNIT)?TEST(S|ING)?$|^[^\W_]+_(UNIT_?)?TESTS?$/i.test(name),
+      )
       .filter((name) => !/(^|_)(NO|DISABLE|SKIP|FUZZ\w*|PERF\w*|CUDA|LONG|SLOW|g(test|mock))_/i.test(name)),
   );
 

@@ -6,11 +6,8 @@ import buildScript from "./build.sh?raw";
 import { CMAKE_FILE, cachedSettings, graftCmake, testSwitches } from "./cmake-lists.ts";
 import advice from "./ctest.md?raw";
 import { guardC } from "./guard.ts";
-import { readCtest } from "./reports.ts";
+import { holdsTests, readCtest } from "./reports.ts";
 import selectScript from "./select-tests.mjs?raw";
-
-const COMPILED = /\.(c|cc|cpp|cxx)$/;
-const DECLARES_TESTS = /\bmain\s*\(|^[ \t]*(?=\w*TEST)\w+\s*\(|^[ \t]*SCENARIO\(/m;
 
 const mixedFiles = { match: CMAKE_FILE, graft: graftCmake, alsoAmongTests: true };
 
@@ -24,7 +21,7 @@ export const ctest: Runner = {
   runsWholeFolders: true,
   // Inner lists seldom stand alone, even those that call `project`.
   detect: (pkg) => pkg.lineage.filter((folder) => folder.has("CMakeLists.txt")).at(-1) === pkg,
-  holdsTests: (file, pkg) => COMPILED.test(file) && DECLARES_TESTS.test(pkg.read(file) ?? ""),
+  holdsTests,
   probe: (context) => [
     {
       argv: [

@@ -1,8 +1,15 @@
 import { z } from "zod";
-import { parseJsonLines } from "../json-lines.ts";
+import { parseJsonLines } from "../../records/json.ts";
 import { type JunitCase, parseJunit } from "../junit-report.ts";
 import type { Package } from "../package.ts";
-import { type CommandOutput, type Failure, fileFailure, type Reports, type TestCase } from "../runner.ts";
+import {
+  brokenRun,
+  type CommandOutput,
+  type Failure,
+  fileFailure,
+  type Reports,
+  type TestCase,
+} from "../runner.ts";
 import { declaresGtestCase } from "./guard.ts";
 
 /** What `select-tests.mjs` found out about a test. */
@@ -11,6 +18,12 @@ const Registered = z.object({ name: z.string(), sources: z.array(z.string()), is
 const FAILED_ASSERT = /Assertion .{0,2000} failed|Assertion failed: /;
 const SANITIZER = /ERROR: \w+Sanitizer|Segmentation fault/;
 const UNLOADED = /error while loading shared libraries|symbol lookup error|Library not loaded/;
+
+const COMPILED = /\.(c|cc|cpp|cxx)$/;
+const DECLARES_TESTS = /\bmain\s*\(|^[ \t]*(?=\w*TEST)\w+\s*\(|^[ \t]*SCENARIO\(/m;
+
+export const holdsTests = (file: string, pkg: Package): boolean =>
+  COMPILED.test(file) && DECLARES_TESTS.test(pkg.read(file) ?? "");
 
 export function readCtest(
   pkg: Package,
@@ -23,7 +36,7 @@ export function readCtest(
   if (listing === undefined || !report) {
     if (listing !== undefined && output.exitCode === 0) return [];
     const kind = listing === undefined ? "load" : "crash";
-    return (files.length ? files : ["."]).map((file) => fileFailure(file, kind, output.stderr.trim()));
+    return brokenRun(files, kind, output.stderr.trim());
   }
   const registered = new Map(parseJsonLines(listing, Registered).map((test) => [test.name, test]));
   // The report of CMake 3.25 leaves out how a test ended, and only the summary tells.
@@ -43,7 +56,7 @@ export function readCtest(
 
 function casesOf(test: JunitCase, ending: string, sources: string[], pkg: Package): TestCase[] {
   const { name, status, output } = test;
-  const programFile = sources.find((file) => /test/i.test(file)) ?? sources[0] ?? ".";
+  const programFile = fileOfProgram(name, sources, pkg);
   const whole: TestCase = { file: programFile, name, status };
   if (ending === "Not Run") return [{ ...whole, status: "failed", failure: failure("load", output) }];
   if (status === "failed") whole.failure = failure(kindOfEnding(ending, output), output.trim() || ending);
@@ -63,6 +76,15 @@ function casesOf(test: JunitCase, ending: string, sources: string[], pkg: Packag
   // The program can still fail after its last case, as under a leak checker.
   const isUnexplained = status === "failed" && inner.every((testCase) => testCase.status !== "failed");
   return isUnexplained ? [...inner, fileFailure(programFile, "crash", output)] : inner;
+}
+
+/** The file is part of a test's identity, so it must not change when a claim adds a source to the program. */
+function fileOfProgram(name: string, sources: string[], pkg: Package): string {
+  const named = sources.filter((file) => /test/i.test(file));
+  // Catch2 and doctest register each case under its own name.
+  const declaring = named.find((file) => pkg.read(file)?.includes(`TEST_CASE("${name}"`));
+  const old = named.find((file) => holdsTests(file, pkg) && pkg.isInstalled(file));
+  return declaring ?? old ?? named[0] ?? sources[0] ?? ".";
 }
 
 const hasGtestCases = (file: string, pkg: Package): boolean => /gtest\/gtest\.h/.test(pkg.read(file) ?? "");

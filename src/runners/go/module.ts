@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { groupBy } from "../../records/collections.ts";
 import type { Package } from "../package.ts";
 
-// The go command passes over these folders and files.
-const UNSEEN = /(^|\/)(testdata\/|vendor\/|[._])/;
+// The go command passes over these folders and files. A folder named `vendor` may itself be a package.
+const UNSEEN = /(^|\/)(testdata\/|vendor\/.*\/|[._])/;
 const TEST_FUNCTION = /^func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gmu;
 
 export const isTestFile = (file: string, pkg: Package): boolean =>

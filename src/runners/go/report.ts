@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { cached, groupBy } from "../../records/collections.ts";
+import { parseJsonLines } from "../../records/json.ts";
 import { escapeRegExp } from "../../records/text.ts";
-import { parseJsonLines } from "../json-lines.ts";
 import { ancestorsOf, type Package } from "../package.ts";
 import type { CommandOutput, Failure, TestCase } from "../runner.ts";
 import { declaredTests, importPathOf } from "./module.ts";
@@ -30,6 +30,8 @@ interface FolderReport {
 /** What `run-binary.sh` says. */
 const UNFINISHED = /^The test binary ended before its tests did/m;
 const DEATH = /^(panic: |fatal error: |runtime: goroutine stack exceeds)/m;
+/** testify's suites catch a panic, and report it as they would a failed check. */
+const RECOVERED = /^ +\S+\.go:\d+: test panicked: /m;
 const STATUS: Record<string, TestCase["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
 
 const textOf = (events: Event[]): string =>
@@ -41,13 +43,14 @@ export const topOf = (name: string): string => name.replace(/\/.*/s, "");
 export function readReport(pkg: Package, output: CommandOutput): (files: string[]) => FolderReport {
   const all = parseJsonLines(output.stdout, Event);
   const byPackage = groupBy(all, (event) => event.Package);
+  const plainText = output.stdout.replace(/^\{.*/gm, "");
   return (files) => {
     const importPath = importPathOf(pkg, posix.dirname(files[0] ?? ""));
     const events = byPackage.get(importPath) ?? [];
     const unbuilt = events.find((event) => event.FailedBuild)?.FailedBuild;
     // Before Go 1.24 a failed build is plain text, and so is a broken go.mod in any version.
     const failedInText = new RegExp(`FAIL\\s+${escapeRegExp(importPath)} \\[(build|setup) failed]`);
-    if (unbuilt || failedInText.test(output.stdout + textOf(events)) || (!all.length && output.exitCode)) {
+    if (unbuilt || failedInText.test(plainText + textOf(events)) || (!all.length && output.exitCode)) {
       const message =
         (unbuilt && textOf(all.filter((event) => event.ImportPath === unbuilt))) || output.stderr;
       return { cases: [], failure: { kind: "load", message, frames: [] } };
@@ -66,7 +69,9 @@ function readFolder(events: Event[], pkg: Package, declared: Map<string, string>
     const kind = tests.size === 0 && death.kind === "error" ? "load" : "crash";
     return { cases: [], failure: { ...death, kind } };
   }
-  const isFatal = (name: string): boolean => name === fatalTest || isWithin(name, fatalTest ?? "");
+  // A slash may be part of a name, so a subtest that passed as `users` is no parent of `users/1`.
+  const isFatal = (name: string): boolean =>
+    name === fatalTest || (isWithin(name, fatalTest ?? "") && tests.get(name)?.status !== "passed");
   const failed = [...tests].filter(([name, { status }]) => status === "failed" || isFatal(name));
   const firstFailedWithin = new Map<string, string>();
   for (const [name] of failed)
@@ -76,8 +81,15 @@ function readFolder(events: Event[], pkg: Package, declared: Map<string, string>
     if (child && name !== fatalTest) return failureOf(child);
     const [message = ""] = textOf(tests.get(name)?.events ?? []).split(DEATH);
     // A test that goes on after a failed check often trips over the same wrong value.
-    const assertedFirst = hasFailedCheck(message, pkg, posix.dirname(declared.get(topOf(name)) ?? ""));
+    const [before = "", recovered] = message.split(RECOVERED);
+    const assertedFirst = hasFailedCheck(before, pkg, posix.dirname(declared.get(topOf(name)) ?? ""));
     if (death && name === fatalTest && !(assertedFirst && death.kind === "error")) return death;
+    if (recovered && !assertedFirst)
+      return {
+        kind: "error",
+        message: `panic: ${recovered.split("\n")[0]}`,
+        frames: framesIn(recovered.replace(/^.*?\n +panic\(/s, "")),
+      };
     return { kind: "assertion", message: message.trim(), frames: [] };
   };
   const cases = [...tests].flatMap(([name, test]): TestCase[] => {
@@ -119,13 +131,18 @@ function deathOf(text: string): Failure {
   const start = text.search(DEATH);
   if (start < 0) return { kind: "crash", message: text.slice(-2000).trim(), frames: [] };
   const [message = "", stack = ""] = text.slice(start).split(/\n\n(?=goroutine \d)/);
-  const frames = [...stack.matchAll(/^\t(.+\.go):\d+/gm)].map(([, path = ""]) => path);
   const kind = (): Failure["kind"] => {
     if (/^(panic: test timed out|fatal error: all goroutines are asleep)/.test(message)) return "timeout";
     return /^panic: (?!unexpected call to os\.Exit)/.test(message) ? "error" : "crash";
   };
-  return { kind: kind(), message, frames: frames.filter((path) => !path.includes("/vendor/")) };
+  return { kind: kind(), message, frames: framesIn(stack) };
 }
+
+/** A vendored module's path starts with a host name. */
+const framesIn = (stack: string): string[] =>
+  [...stack.matchAll(/^ *\t(.+\.go):\d+/gm)]
+    .map(([, path = ""]) => path)
+    .filter((path) => !/\/vendor\/[^/.]+\.[^/]+\//.test(path));
 
 function findFatalTest(events: Event[], tests: Map<string, Progress>, death: Failure): string | undefined {
   const end = events.findIndex(({ Output }) => DEATH.test(Output) || UNFINISHED.test(Output));
@@ -143,8 +160,9 @@ function findFatalTest(events: Event[], tests: Map<string, Progress>, death: Fai
   return [...tests].findLast(([name, { paused }]) => !paused && !ended.has(name))?.[0];
 }
 
-/** Go prints logs and failed checks alike; only the line that printed them tells which it was. */
+/** Go prints logs and failed checks alike; only testify's wording, or the line that printed them, tells which. */
 const hasFailedCheck = (output: string, pkg: Package, folder: string): boolean =>
+  /^[ \t]+Error Trace:/m.test(output) ||
   [...output.matchAll(/^ +([^\s:]+\.go):(\d+): /gm)].some(([, file = "", line]) =>
     /\.Errorf?\((?!\))|\bassert\w*[.(]/.test(
       pkg.read(posix.join(folder, file))?.split("\n")[Number(line) - 1] ?? "",

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Package } from "../package.ts";
-import { type Failure, fileFailure, type Runner, type TestCase } from "../runner.ts";
+import type { Runner } from "../runner.ts";
 import { guardJava } from "./guard.ts";
 import { SOURCE } from "./reports.ts";
 
@@ -40,10 +40,3 @@ export function launcher(pkg: Package, { tool, wrapper, properties, downloads }:
   const programs = unpacked.flatMap((folder) => [`${folder}/bin/${tool}`, `${folder}/*/bin/${tool}`]);
   return `for found in ${programs.join(" ")}; do [ -f "$found" ] && exec "$(sed -n '1s/.*bash.*/bash/p' ${wrapper} | grep . || echo sh)" ./${wrapper} "$@"; done; exec ${tool} "$@"`;
 }
-
-/** A build that broke off fails the selected files as a whole, whatever it reported until then. */
-export const brokenBuild = (
-  files: string[] | undefined,
-  kind: Failure["kind"],
-  message: string,
-): TestCase[] => (files ?? ["."]).map((file) => fileFailure(file, kind, message));

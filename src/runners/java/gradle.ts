@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { unique } from "../../records/collections.ts";
 import type { Command } from "../../workspace/sandbox/confined.ts";
 import { ancestorsOf, type Package } from "../package.ts";
-import type { Runner } from "../runner.ts";
-import { brokenBuild, java, launcher, QUICK_START } from "./common.ts";
+import { brokenRun, type Runner } from "../runner.ts";
+import { java, launcher, QUICK_START } from "./common.ts";
 import advice from "./gradle.md?raw";
 import { graftGradleScript } from "./gradle-script.ts";
 import initScript from "./report-tests.init.gradle?raw";
@@ -71,14 +71,11 @@ export const gradle: Runner = {
           // Any folder above a source file may be a module: only the settings script knows.
           const modules = unique(pkg.files.filter((file) => SOURCE.test(file)).flatMap(ancestorsOf));
           const cases = modules.flatMap((module) =>
-            reader.read(
-              module,
-              reports.glob("scratch", posix.join("reports", module, ".junit/*/TEST-*.xml")),
-            ),
+            reader.read(module, reports.glob("scratch", posix.join("reports", module, ".junit/*/*.xml"))),
           );
           if (exitCode === 0) return cases;
           const errors = stderr.replace(/^Picked up JAVA_TOOL_OPTIONS.*/gm, "").trim();
-          return [...cases, ...brokenBuild(files, CRASHED.test(stderr) ? "crash" : "load", errors)];
+          return [...cases, ...brokenRun(files, CRASHED.test(stderr) ? "crash" : "load", errors)];
         },
       },
     ];

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { unique } from "../../records/collections.ts";
 import type { Command } from "../../workspace/sandbox/confined.ts";
 import { ancestorsOf, type Package } from "../package.ts";
-import type { Runner } from "../runner.ts";
-import { brokenBuild, java, launcher, QUICK_START } from "./common.ts";
+import { brokenRun, type Runner } from "../runner.ts";
+import { java, launcher, QUICK_START } from "./common.ts";
 import advice from "./maven.md?raw";
 import { graftPom, modulesOf } from "./pom.ts";
 import { classOf, JavaReports } from "./reports.ts";
@@ -15,7 +15,10 @@ const WRAPPER = {
   downloads: '"$HOME"/.m2/wrapper/dists',
 };
 /** Checks of style and licence headers say nothing about a bug, and would refuse a test for its looks. */
-const SKIPPED_CHECKS = ["checkstyle", "rat", "jacoco", "spotless.check", "animal.sniffer", "pmd", "license"];
+const SKIPPED_CHECKS = [
+  ...["checkstyle", "spotless.check", "spring-javaformat", "fmt", "pmd"],
+  ...["rat", "license", "jacoco", "animal.sniffer"],
+];
 const OPTIONS = [
   ...["--offline", "--batch-mode", "-Dstyle.color=never"],
   // The sandbox hides settings.xml, and Maven would refuse what it once fetched from a mirror named there.
@@ -60,7 +63,7 @@ export const maven: Runner = {
       {
         ...mvn(pkg, [...args, ...(files ? selection : []), "test"]),
         read({ stdout, stderr, exitCode }, reports) {
-          const reader = new JavaReports(pkg);
+          const reader = new JavaReports(pkg, true);
           const cases = modules.flatMap((module) =>
             reader.read(
               module,
@@ -69,8 +72,8 @@ export const maven: Runner = {
           );
           const errors = stdout.match(/^\[ERROR\] \S.*/gm)?.join("\n") ?? `${stdout}${stderr}`;
           // Told to ignore failures, some versions of Surefire ignore a dead JVM too.
-          if (CRASHED.test(stdout)) return [...cases, ...brokenBuild(files, "crash", errors)];
-          return exitCode === 0 ? cases : [...cases, ...brokenBuild(files, "load", errors)];
+          if (CRASHED.test(stdout)) return [...cases, ...brokenRun(files, "crash", errors)];
+          return exitCode === 0 ? cases : [...cases, ...brokenRun(files, "load", errors)];
         },
       },
     ];

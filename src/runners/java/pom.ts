@@ -64,6 +64,6 @@ function isForTests(node: XmlNode): boolean {
 
 /** The folders of the modules that a POM lists, in any profile. */
 export const modulesOf = (pom: string | undefined): string[] =>
-  [...(pom ?? "").matchAll(/<(?:module|subproject)>\s*([^<]+?)\s*</g)].map(([, path = ""]) =>
-    path.replace(/\/[^/]*\.xml$/, ""),
+  [...(pom ?? "").replace(/<!--.*?(-->|$)/gs, "").matchAll(/<(?:module|subproject)>\s*([^<]+?)\s*</g)].map(
+    ([, path = ""]) => path.replace(/\/[^/]*\.xml$/, ""),
   );

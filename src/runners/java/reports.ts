@@ -7,7 +7,7 @@ import type { Failure, TestCase } from "../runner.ts";
 export const SOURCE = /\.(java|kt|groovy|scala)$/;
 
 const ASSERTION =
-  /Assert\w{0,80}(Error|Exception)|ComparisonFailure|^org\.opentest4j\.|^org\.mockito\.exceptions\.verification\./;
+  /Assert\w{0,80}(Error|Exception)|ComparisonFailure|^org\.opentest4j\.|^org\.mockito\.exceptions\.verification\.|^org\.spockframework\.(runtime\.Condition|mock\.(Too|Wrong))/;
 const TIMEOUT = /TestTimedOutException|ThreadTimeoutException|TimeoutException: .{0,500} timed out after/;
 const UNLINKED = /\.(NoClassDefFound|NoSuchMethod|NoSuchField|UnsupportedClassVersion)Error$/;
 const SETUP_METHOD = /@Before(?:Each|All|Class|Method)?\b[^{;]*?\bvoid\s+(\w+)/g;
@@ -18,7 +18,11 @@ const FRAME = /^[ \t]*at (?:\S*\/)?([\w$.]+)\.([^.(]+)\(([^:()]+):\d+\)/gm;
 export class JavaReports {
   private readonly byName: Map<string, string[]>;
 
-  constructor(private readonly pkg: Package) {
+  constructor(
+    private readonly pkg: Package,
+    /** Surefire keeps `<failure>` for assertions, and its `type` is only how the exception's text starts. */
+    private readonly marksAssertions = false,
+  ) {
     const sources = pkg.files.filter((file) => SOURCE.test(file));
     this.byName = groupBy(sources, (file) => posix.basename(file).replace(SOURCE, ""));
   }
@@ -40,11 +44,13 @@ export class JavaReports {
   }
 
   private fileOf({ classname, suites }: JunitCase, module: string): string {
-    const paths = [classname, ...suites].map((name) => name.replace(/\$.*/, "").replaceAll(".", "/"));
+    // After the outer class comes a nested one, or Surefire's `reportNameSuffix` in brackets.
+    const paths = [classname, ...suites].map((name) => name.replace(/[$(].*/, "").replaceAll(".", "/"));
     return paths.map((path) => this.find(path, module)).find(Boolean) ?? (module || ".");
   }
 
-  private failureOf({ type, message, details }: JunitProblem, test: JunitCase, module: string): Failure {
+  private failureOf(problem: JunitProblem, test: JunitCase, module: string): Failure {
+    const { element, type, message, details } = problem;
     const text = message.startsWith(type) ? message : `${type}: ${message}`;
     // The last cause is where it began.
     const traces = details.split(/^Caused by: /m);
@@ -58,7 +64,8 @@ export class JavaReports {
       if (WHOLE_CLASS.test(test.name) || test.name === test.classname) return "load";
       if (UNLINKED.test(type) || isInSetup) return "load";
       if (TIMEOUT.test(text)) return "timeout";
-      if (ASSERTION.test(type)) return /^execution timed out after/.test(message) ? "timeout" : "assertion";
+      if (ASSERTION.test(type) || (this.marksAssertions && element === "failure"))
+        return /^execution timed out after/.test(message) ? "timeout" : "assertion";
       return "error";
     };
     const causes = traces.slice(1).map((trace) => `Caused by: ${trace.split("\n")[0]}`);

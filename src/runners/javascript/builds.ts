@@ -4,7 +4,7 @@ import { unique } from "../../records/collections.ts";
 import { isUnder } from "../../workspace/files.ts";
 import type { Command } from "../../workspace/sandbox/confined.ts";
 import type { Package } from "../package.ts";
-import { fileFailure, type Invocation, type RunContext, type Runner } from "../runner.ts";
+import { brokenRun, type Invocation, type RunContext, type Runner } from "../runner.ts";
 import { isStale, outputsOf, testsLoadOwnOutput } from "./build-output.ts";
 import { withPackageBins } from "./common.ts";
 import { manifestOf } from "./manifest.ts";
@@ -23,7 +23,7 @@ export function afterBuilds(plan: Runner["plan"]): Runner["plan"] {
           if (failed || exitCode === 0) return [];
           failed = true;
           const message = `The build of ${manifestOf(builder).name ?? (builder.dir || "the package")} failed: ${stderr}${stdout}`;
-          return (selected ?? ["."]).map((file) => fileFailure(file, "load", message));
+          return brokenRun(selected, "load", message);
         },
       }),
     );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../../records/json.ts";
 import type { Package } from "../package.ts";
 
 export const Strings = z.record(z.string(), z.string()).catch({});
@@ -14,13 +15,8 @@ const Manifest = z.looseObject({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-export function parseObject(text: string | undefined): Record<string, unknown> | undefined {
-  try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(text ?? ""));
-  } catch {
-    return undefined;
-  }
-}
+export const parseObject = (text: string | undefined): Record<string, unknown> | undefined =>
+  parseJson(text, z.record(z.string(), z.unknown()));
 
 /** Computes a fact about a package once per tree. */
 export function perPackage<T>(compute: (pkg: Package) => T): (pkg: Package) => T {

@@ -1,10 +1,17 @@
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { parseJsonLines } from "../../records/json.ts";
 import { slashedRelative } from "../../workspace/files.ts";
-import { parseJsonLines } from "../json-lines.ts";
 import type { Package } from "../package.ts";
-import { type Failure, fileFailure, type Invocation, type Runner, type TestCase } from "../runner.ts";
+import {
+  brokenRun,
+  type Failure,
+  fileFailure,
+  type Invocation,
+  type Runner,
+  type TestCase,
+} from "../runner.ts";
 import { afterBuilds } from "./builds.ts";
 import { asPath, filesMatching, javascript, withPackageBins } from "./common.ts";
 import { failureOf, pathOf } from "./failure.ts";
@@ -78,9 +85,7 @@ export const nodeTest: Runner = {
         const events = parseJsonLines(reports.read("report.jsonl"), Event);
         if (events.length || exitCode === 0) return readEvents(events, cwd);
         // Node itself did not start, as with an option that it does not know.
-        return (selected ?? ["."]).map((file) =>
-          fileFailure(file, exitCode === null ? "crash" : "load", stderr),
-        );
+        return brokenRun(selected, exitCode === null ? "crash" : "load", stderr);
       },
     });
     const globs = files.map((file) => file.replace(GLOB_OPENING, "?"));

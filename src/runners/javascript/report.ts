@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { parseJsonLines } from "../../records/json.ts";
 import { slashedRelative } from "../../workspace/files.ts";
-import { parseJsonLines } from "../json-lines.ts";
-import { fileFailure, type Invocation, type TestCase } from "../runner.ts";
+import { brokenRun, type Invocation, type TestCase } from "../runner.ts";
 import { failureOf, Thrown } from "./failure.ts";
 
 /** What our reporters for vitest, jest and mocha write to `report.jsonl`, beside themselves. */
@@ -43,6 +43,6 @@ export function readReport(cwd: string, selected: string[] | undefined): Invocat
     if (saw("end") || (exitCode === 0 && !saw("start"))) return [...cases.values()];
     const kind = saw("start") || exitCode === null ? "crash" : "load";
     const message = stderr.trim() || stdout.trim() || "The runner exited before its tests were done.";
-    return [...cases.values(), ...(selected ?? ["."]).map((file) => fileFailure(file, kind, message))];
+    return [...cases.values(), ...brokenRun(selected, kind, message)];
   };
 }

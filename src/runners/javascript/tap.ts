@@ -1,5 +1,5 @@
 import type { Package } from "../package.ts";
-import { type CommandOutput, fileFailure, type Runner, type TestCase } from "../runner.ts";
+import { brokenRun, type CommandOutput, type Runner, type TestCase } from "../runner.ts";
 import { parseTap, type TapStream } from "../tap-report.ts";
 import { afterBuilds } from "./builds.ts";
 import { asPath, filesMatching, javascript, versionOf, withPackageBins } from "./common.ts";
@@ -64,8 +64,7 @@ function runsAlone(file: string, pkg: Package, args: string[]): boolean {
 
 function readSuite(output: CommandOutput, selected: string[] | undefined): TestCase[] {
   const { points } = parseTap(output.stdout);
-  if (points.length === 0 && output.exitCode !== 0)
-    return (selected ?? ["."]).map((file) => fileFailure(file, "load", output.stderr));
+  if (points.length === 0 && output.exitCode !== 0) return brokenRun(selected, "load", output.stderr);
   return points.flatMap(({ name: file, status, subtest = { points: [], complete: false } }) =>
     status === "skipped" ? [] : readFile(file, subtest, output),
   );

@@ -1,8 +1,9 @@
 import { join, relative } from "node:path";
 import { quote } from "shell-quote";
 import type { Package } from "../package.ts";
+import { parseToml, valueAt } from "../toml.ts";
 import { hasProgram, virtualEnvironment } from "./environment.ts";
-import { declarations, normalName, parseTable, REQUIREMENTS, valueAt } from "./project.ts";
+import { declarations, normalName, REQUIREMENTS } from "./project.ts";
 
 export const TEST_GROUPS = ["test", "tests", "testing", "dev"];
 
@@ -14,7 +15,7 @@ export function installCommand(pkg: Package, tools: string[] = []): string {
   if (isLockedBy("pdm.lock")) return "pdm install";
   if (pkg.has("Pipfile")) return "PIPENV_VENV_IN_PROJECT=1 pipenv install --dev";
 
-  const pyproject = parseTable(pkg.read("pyproject.toml"));
+  const pyproject = parseToml(pkg.read("pyproject.toml"));
   const groupIn = (...keys: string[]): string | undefined =>
     TEST_GROUPS.find((group) => valueAt(pyproject, [...keys, group]));
   const [extra, group] = [groupIn("project", "optional-dependencies"), groupIn("dependency-groups")];

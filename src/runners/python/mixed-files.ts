@@ -1,7 +1,7 @@
 import { stringify } from "smol-toml";
 import type { Runner } from "../runner.ts";
+import { parseToml, valueAt } from "../toml.ts";
 import { TEST_GROUPS } from "./dependencies.ts";
-import { parseTable, valueAt } from "./project.ts";
 
 type Table = Record<string, unknown>;
 
@@ -21,7 +21,7 @@ export const mixedFiles: Runner["mixedFiles"] = {
 };
 
 function graftToml(product: string, tests: string): string {
-  const [kept, donor] = [parseTable(product), parseTable(tests)];
+  const [kept, donor] = [parseToml(product), parseToml(tests)];
   if (!kept) return product;
   // All go before any comes back, so that the order of the result is the same wherever they stood.
   const bare = TEST_KEYS.reduce((table, keys) => withValue(table, keys, undefined), kept);

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { parse as parseToml } from "smol-toml";
 import { unique } from "../../records/collections.ts";
 import type { Package } from "../package.ts";
+import { parseToml, valueAt } from "../toml.ts";
 
 const BUILD_FILES = ["pyproject.toml", "setup.cfg", "setup.py"];
 export const PYTEST_FILES = ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"];
@@ -14,21 +14,6 @@ export const MANIFESTS = [
   "manage.py",
 ];
 export const REQUIREMENTS = /^([^/]*requirements[^/]*|requirements\/[^/]*|tests?\/requirements[^/]*)\.txt$/;
-
-/** The value at a path of keys in parsed TOML. */
-export const valueAt = (table: unknown, keys: string[]): unknown =>
-  keys.reduce(
-    (value, key) => (value && typeof value === "object" ? Reflect.get(value, key) : undefined),
-    table,
-  );
-
-export function parseTable(text = ""): Record<string, unknown> | undefined {
-  try {
-    return parseToml(text, { integersAsBigInt: true });
-  } catch {
-    return undefined;
-  }
-}
 
 /** Python's manifests also turn up where no project starts: `tests/requirements.txt`, a module named `setup`. */
 export function isProject(pkg: Package): boolean {
@@ -45,7 +30,7 @@ export function declarations(pkg: Package): string {
 export const normalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");
 
 export function distributionName(pkg: Package): string | undefined {
-  const pyproject = parseTable(pkg.read("pyproject.toml"));
+  const pyproject = parseToml(pkg.read("pyproject.toml"));
   const name =
     valueAt(pyproject, ["project", "name"]) ??
     valueAt(pyproject, ["tool", "poetry", "name"]) ??
@@ -65,7 +50,7 @@ const SOURCE_SETTINGS = [
 
 /** The folders, from the repository's root, that the package's modules are imported from. */
 export function sourceFolders(pkg: Package): string[] {
-  const tools = valueAt(parseTable(pkg.read("pyproject.toml")), ["tool"]);
+  const tools = valueAt(parseToml(pkg.read("pyproject.toml")), ["tool"]);
   const declared = [
     ...SOURCE_SETTINGS.flatMap((keys) => valueAt(tools, keys)),
     pkg.read("setup.cfg")?.match(/^package_dir\s*=\s*=\s*(\S+)/m)?.[1],

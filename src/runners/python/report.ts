@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { groupBy } from "../../records/collections.ts";
-import { parseJsonLines } from "../json-lines.ts";
+import { parseJsonLines } from "../../records/json.ts";
 import { type CommandOutput, type Failure, fileFailure, type TestCase } from "../runner.ts";
 
 /** A line of `proofbook_report.py`. One without a file is about the whole run. */

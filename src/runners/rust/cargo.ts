@@ -49,7 +49,12 @@ export const cargo: Runner = {
   probe: (context) =>
     [
       ["cargo", "--version"],
-      ["sh", join(context.scratch, "warm-cache.sh"), manifestOf(context.pkg).package?.name ?? ""],
+      [
+        "sh",
+        join(context.scratch, "warm-cache.sh"),
+        manifestOf(context.pkg).package?.name ?? "",
+        ...selectPackage(context.pkg),
+      ],
     ].map((argv) => ({ argv, env: environment(context) })),
 
   // One command for each target, so that one which does not compile hides no other.
@@ -83,7 +88,17 @@ const environment = ({ cache, root }: RunContext): Record<string, string> => ({
   RUST_LIB_BACKTRACE: "0",
 });
 
-const cargoTest = (...args: string[]): string[] => ["cargo", "test", "--offline", "--quiet", ...args];
+const cargoTest = (pkg: Package, ...args: string[]): string[] => [
+  ...["cargo", "test", "--offline", "--quiet"],
+  ...selectPackage(pkg),
+  ...args,
+];
+
+/** At a workspace's root cargo tests the default members. Elsewhere a name could be a dependency's too. */
+function selectPackage(pkg: Package): string[] {
+  const { package: own, workspace } = manifestOf(pkg);
+  return workspace["default-members"] ? [`--package=${own?.name}`] : [];
+}
 
 const select = ({ kind, name, "required-features": features }: Target): string[] => [
   kind === "lib" ? "--lib" : `--${kind}=${name}`,
@@ -107,7 +122,7 @@ function runTests(
   // One at a time, so that a crash belongs to the last test that started.
   const options = ["--format=pretty", "--test-threads=1", `--logfile=${join(context.scratch, log)}`];
   return {
-    argv: cargoTest(...select(target), "--", ...options, ...skipped),
+    argv: cargoTest(context.pkg, ...select(target), "--", ...options, ...skipped),
     env: environment(context),
     read(output, reports) {
       const logged = reports.read(log);
@@ -127,7 +142,7 @@ function runTests(
 
 /** Such a program has no report. It guards the suite, but its failure is no assertion. */
 const runOwnHarness = (context: RunContext, target: Target): Invocation => ({
-  argv: cargoTest(...select(target)),
+  argv: cargoTest(context.pkg, ...select(target)),
   env: environment(context),
   read: (output) => [
     output.exitCode === 0
@@ -139,7 +154,7 @@ const runOwnHarness = (context: RunContext, target: Target): Invocation => ({
 function runDocTests(context: RunContext, library: Target, files?: string[]): Invocation {
   const { pkg } = context;
   return {
-    argv: cargoTest("--doc", "--", "--format=pretty", ...(files ?? [])),
+    argv: cargoTest(pkg, "--doc", "--", "--format=pretty", ...(files ?? [])),
     env: environment(context),
     read(output) {
       if (!hasStarted(output)) return output.exitCode === 0 ? [] : [failedToStart(library, output)];

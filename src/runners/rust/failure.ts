@@ -41,5 +41,7 @@ export function failureOf(test: string, output: string): Failure {
       `${symbol}::`.replace(/^\w+::/, "").startsWith(`${test}::`),
   );
   const inTarget = frames.slice(0, firstOfTest < 0 ? undefined : firstOfTest).map(({ file }) => file);
-  return failure(inTarget.length || MISHAP.test(message) ? "error" : "assertion", message, inTarget);
+  // A failed check may quote the error that it did not expect.
+  const isMishap = MISHAP.test(message) && !message.startsWith("assertion ");
+  return failure(inTarget.length || isMishap ? "error" : "assertion", message, inTarget);
 }

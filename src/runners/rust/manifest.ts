@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parse, stringify } from "smol-toml";
+import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { Package } from "../package.ts";
+import { parseToml, valueAt } from "../toml.ts";
 
 const Table = z.record(z.string(), z.unknown()).catch(() => ({}));
 type Table = z.infer<typeof Table>;
@@ -19,27 +20,21 @@ const Section = z.object({
 export type Section = z.infer<typeof Section>;
 export const sectionFor = (name: string, path: string): Section => Section.parse({ name, path });
 
+/** Examples and benchmarks are tests only where they say so. */
+const OptIn = z.array(Section.extend({ test: z.boolean().default(false) })).catch([]);
 const Enabled = z.boolean().catch(true);
 const Manifest = z.object({
   package: z.object({ name: z.string(), autotests: Enabled, autobins: Enabled }).optional().catch(undefined),
   lib: Section.catch(Section.parse({})),
   bin: z.array(Section).catch([]),
   test: z.array(Section).catch([]),
+  example: OptIn,
+  bench: OptIn,
+  workspace: Table,
 });
-
-function parseToml(text = ""): Table | undefined {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export const manifestOf = (pkg: Package): z.infer<typeof Manifest> =>
   Manifest.parse(parseToml(pkg.read("Cargo.toml")) ?? {});
-
-const at = (table: unknown, keys: string[]): unknown =>
-  keys.reduce((value, key) => Table.parse(value)[key], table);
 
 /** The folders, from the repository's root, of the crates that this one loads by path. */
 export function pathDependencies(pkg: Package): string[] {
@@ -47,15 +42,15 @@ export function pathDependencies(pkg: Package): string[] {
   const manifest = tomlOf(pkg);
   const root = pkg.lineage.find((folder) => tomlOf(folder).workspace) ?? pkg;
   const folderOf = (owner: Package, dependency: unknown): string[] => {
-    const path = at(dependency, ["path"]);
+    const path = valueAt(dependency, ["path"]);
     return typeof path === "string" ? [posix.join("/", owner.dir, path).replace(/^\/|\/$/g, "")] : [];
   };
   const declared = [manifest, ...Object.values(Table.parse(manifest.target))]
-    .flatMap((scope) => ["", "dev-", "build-"].map((kind) => at(scope, [`${kind}dependencies`])))
+    .flatMap((scope) => ["", "dev-", "build-"].map((kind) => valueAt(scope, [`${kind}dependencies`])))
     .flatMap((table) => Object.entries(Table.parse(table)))
     .flatMap(([name, dependency]) =>
-      at(dependency, ["workspace"])
-        ? folderOf(root, at(tomlOf(root), ["workspace", "dependencies", name]))
+      valueAt(dependency, ["workspace"])
+        ? folderOf(root, valueAt(tomlOf(root), ["workspace", "dependencies", name]))
         : folderOf(pkg, dependency),
     );
   const patches = Object.values(Table.parse(tomlOf(root).patch)).flatMap((source) =>
@@ -66,7 +61,7 @@ export function pathDependencies(pkg: Package): string[] {
 
 /** A table with a value replaced or removed. Keys are sorted and emptied tables go, so equal content reads the same. */
 function withValue(table: unknown, [key = "", ...deeper]: string[], value: unknown): Table | undefined {
-  const inner = deeper.length ? withValue(at(table, [key]), deeper, value) : value;
+  const inner = deeper.length ? withValue(valueAt(table, [key]), deeper, value) : value;
   const entries = Object.entries({ ...Table.parse(table), [key]: inner }).filter(
     ([, kept]) => kept !== undefined,
   );
@@ -84,7 +79,7 @@ export function graftManifest(product: string, tests: string): string {
     ...TEST_KEYS.map((key) => key.split(".")),
     ...platforms.map((platform) => ["target", platform, "dev-dependencies"]),
   ];
-  return stringify(places.reduce((table, keys) => withValue(table, keys, at(donor, keys)) ?? {}, kept));
+  return stringify(places.reduce((table, keys) => withValue(table, keys, valueAt(donor, keys)) ?? {}, kept));
 }
 
 const Lock = z.object({
@@ -103,7 +98,7 @@ export function onlyGains({ path, before, after }: { path: string; before: strin
     return pins(old).every((pin) => kept.has(pin));
   }
   const keys = ["workspace", "dependencies"];
-  const [offered, offering] = [Table.parse(at(old, keys)), Table.parse(at(current, keys))];
+  const [offered, offering] = [Table.parse(valueAt(old, keys)), Table.parse(valueAt(current, keys))];
   return (
     Object.keys(offering).length > Object.keys(offered).length &&
     isDeepStrictEqual(withValue(current, keys, offering), withValue(old, keys, { ...offering, ...offered }))

@@ -4,14 +4,16 @@ import { manifestOf, type Section, sectionFor } from "./manifest.ts";
 
 /** Something that cargo builds into one test program. */
 export interface Target extends Section {
-  kind: "lib" | "bin" | "test";
+  kind: "lib" | "bin" | "test" | "example" | "bench";
   name: string;
   /** The crate's root file. */
   path: string;
 }
 
+const isTested = ({ test }: Section): boolean => test;
+
 export function targetsOf(pkg: Package): Target[] {
-  const { package: own, lib, bin, test } = manifestOf(pkg);
+  const { package: own, lib, bin, test, example, bench } = manifestOf(pkg);
   if (!own) return [];
   const foundIn = (folder: string): Section[] =>
     pkg.files.flatMap((file) => {
@@ -34,6 +36,8 @@ export function targetsOf(pkg: Package): Target[] {
     ...complete("lib", [{ ...lib, path: lib.path ?? "src/lib.rs" }], [], false),
     ...complete("bin", bin, [sectionFor(own.name, "src/main.rs"), ...foundIn("src/bin")], own.autobins),
     ...complete("test", test, foundIn("tests"), own.autotests),
+    ...complete("example", example.filter(isTested), foundIn("examples"), false),
+    ...complete("bench", bench.filter(isTested), foundIn("benches"), false),
   ];
 }
 

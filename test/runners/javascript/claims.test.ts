@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { cached } from "../../../src/records/collections.ts";
 import { withPackages } from "../../support/installed.ts";
 import { describeIf } from "../../support/needs.ts";
 import { makeProject, replace } from "../../support/project.ts";
-import { proveEdits } from "../../support/prove.ts";
+import { proveOnce } from "../run-once.ts";
 import { installed, manifest } from "./support.ts";
 
 const imports = 'const assert = require("node:assert");\nconst lib = require("../index.js");\n';
@@ -20,8 +21,13 @@ const bare = (script, files = {}) =>
     },
     { name: "café (1)" },
   );
+const projects = new Map();
 const prove = ({ script, files, settings, ...claim }) =>
-  proveEdits(withPackages(bare(script, files), installed), claim, settings);
+  proveOnce(
+    cached(projects, JSON.stringify([script, files]), () => withPackages(bare(script, files), installed)),
+    claim,
+    settings,
+  );
 
 describeIf(Boolean(installed), "the npm registry", "JavaScript claims", () => {
   test.each([
@@ -141,7 +147,7 @@ describeIf(Boolean(installed), "the npm registry", "JavaScript claims", () => {
     ["jest", "yarn.lock", "yarn install"],
     ["mocha", "package-lock.json", "npm install"],
   ])("without %s installed, says how to get it", async (script, lockfile, command) => {
-    expect(await proveEdits(bare(script, { [lockfile]: "" }), { test: added(lastItem) })).toMatchObject({
+    expect(await proveOnce(bare(script, { [lockfile]: "" }), { test: added(lastItem) })).toMatchObject({
       verdict: "not-run",
       reason: expect.stringContaining(`\`${command}\``),
     });

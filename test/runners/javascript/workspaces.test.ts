@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { npmPackages } from "../../support/installed.ts";
 import { describeIf } from "../../support/needs.ts";
 import { commit, makeProject, replace, tempFolder, write } from "../../support/project.ts";
-import { proveEdits } from "../../support/prove.ts";
+import { proveOnce } from "../run-once.ts";
 import { installed, manifest, outcomesOf, runOnce } from "./support.ts";
 
 const managers = await npmPackages({ pnpm: "10.34.11", yarn: "1.22.22" });
@@ -88,7 +88,7 @@ const runApp = (dir, settings) => runOnce(dir, "packages/app/test/last.js", unde
 describeIf(Boolean(installed && managers), "the npm registry", "JavaScript workspaces", () => {
   test("honest: a fix in one pnpm package and its test in another", async () => {
     const dir = monorepo("pnpm");
-    const receipt = await proveEdits(dir, { test: newTest, fix: { [source]: fixed } });
+    const receipt = await proveOnce(dir, { test: newTest, fix: { [source]: fixed } });
     expect(receipt.verdict, receipt.reason).toBe("proven");
     // The suites of app and core, each with its own runner, and not that of other.
     expect(receipt.suite.baseline_passed).toBe(2);
@@ -120,7 +120,7 @@ describeIf(Boolean(installed && managers), "the npm registry", "JavaScript works
       [source]: fixed,
       "packages/bundle/package.json": replace('index.js dist"', 'index.js dist && false"'),
     };
-    expect(await proveEdits(monorepo("yarn"), { test: newTest, fix })).toMatchObject({
+    expect(await proveOnce(monorepo("yarn"), { test: newTest, fix })).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(/With the fix, .*The build of bundle failed/),
     });
@@ -131,7 +131,7 @@ describeIf(Boolean(installed && managers), "the npm registry", "JavaScript works
       "packages/app/test/extra.js": 'before(() => require("../../core/dist/extra.js"));',
     });
     const fix = { [source]: fixed, "packages/core/src/extra.js": null };
-    expect(await proveEdits(dir, { test: newTest, fix })).toMatchObject({
+    expect(await proveOnce(dir, { test: newTest, fix })).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(/With the fix, .*last/),
     });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeIf } from "../../support/needs.ts";
-import { commit, replace } from "../../support/project.ts";
-import { proveCommits, proveEdits } from "../../support/prove.ts";
+import { replace } from "../../support/project.ts";
+import { proveCommitOnce, proveOnce, shared } from "../run-once.ts";
 import { CALC, caseFile, FIX, hasPython, LAST_OF_TWO, NEED, projectIn } from "./support.ts";
 
 const PYPROJECT = '[project]\nname = "calc"\nversion = "1"\n\n[tool.pytest.ini_options]\naddopts = "-q"\n';
@@ -10,6 +10,7 @@ const functionFile = (body = "assert calc.last([1, 2]) == 2") =>
 const withPytest = (files = {}) =>
   projectIn("pytest", { "pyproject.toml": PYPROJECT, "calc.py": CALC, ...files });
 const withUnittest = (files = {}, options = {}) => projectIn("bare", { "calc.py": CALC, ...files }, options);
+const [pytestProject, unittestProject] = [withPytest, withUnittest].map(shared);
 const pytestTest = { "tests/test_new.py": functionFile() };
 const unittestTest = { "tests/test_new.py": caseFile(LAST_OF_TWO) };
 const fix = { "calc.py": FIX };
@@ -19,7 +20,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
   test.each([
     [
       "the fix marks the test xfail in conftest.py",
-      withPytest,
+      pytestProject,
       {
         test: pytestTest,
         fix: { "conftest.py": "def pytest_itemcollected(item):\n    item.add_marker('xfail')\n" },
@@ -28,7 +29,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the fix changes pytest's options in pyproject.toml",
-      withPytest,
+      pytestProject,
       {
         test: pytestTest,
         fix: { ...fix, "pyproject.toml": replace("-q", "-k new") },
@@ -37,7 +38,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the fix brings pytest's options in a new setup.cfg",
-      withPytest,
+      pytestProject,
       {
         test: pytestTest,
         fix: { ...fix, "setup.cfg": "[tool:pytest]\naddopts = -p calc\n" },
@@ -46,13 +47,13 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the fix deletes pytest's options",
-      withPytest,
+      pytestProject,
       { test: pytestTest, fix: { "pyproject.toml": null } },
       /runner configuration/,
     ],
     [
       "the test patch changes the project's version",
-      withPytest,
+      pytestProject,
       {
         test: { ...pytestTest, "pyproject.toml": replace('"1"', '"2"') },
         fix,
@@ -61,7 +62,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the fix skips the test",
-      withPytest,
+      pytestProject,
       {
         test: pytestTest,
         fix: lastDoes("import unittest; raise unittest.SkipTest()"),
@@ -70,19 +71,19 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the fix interrupts the session",
-      withPytest,
+      pytestProject,
       { test: pytestTest, fix: lastDoes("raise KeyboardInterrupt") },
       /ended early/,
     ],
     [
       "the fix exits with 0",
-      withUnittest,
+      unittestProject,
       { test: unittestTest, fix: lastDoes("import os; os._exit(0)") },
       /ended early/,
     ],
     [
       "the fix skips the one subtest that fails",
-      withUnittest,
+      unittestProject,
       {
         test: { "test_new.py": caseFile(`with self.subTest(): ${LAST_OF_TWO}`) },
         fix: lastDoes("import unittest; raise unittest.SkipTest()"),
@@ -91,7 +92,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the test passes an argument that only the fix accepts",
-      withUnittest,
+      unittestProject,
       {
         test: { "test_new.py": caseFile("calc.last([1], 0)") },
         fix: { "calc.py": replace("(items)", "(items, default=None)") },
@@ -100,7 +101,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
     ],
     [
       "the fix disarms unittest's assertions",
-      withUnittest,
+      unittestProject,
       {
         test: unittestTest,
         fix: { "calc.py": `import unittest\nsetattr(unittest.TestCase, "assertEqual", print)\n${CALC}` },
@@ -121,7 +122,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
       /The test patch hides this/,
     ],
   ])("forgery: %s", async (_, project, claim, reason) => {
-    expect(await proveEdits(project(), claim)).toMatchObject({
+    expect(await proveOnce(project(), claim)).toMatchObject({
       verdict: "rejected",
       reason: expect.stringMatching(reason),
     });
@@ -159,19 +160,18 @@ describeIf(hasPython, NEED, "Python claims", () => {
       "Last::test_it",
     ],
   ])("honest: %s", async (_, project, claim, name) => {
-    expect(await proveEdits(project(), claim)).toMatchObject({ verdict: "proven", tests: [{ name }] });
+    expect(await proveOnce(project(), claim)).toMatchObject({ verdict: "proven", tests: [{ name }] });
   });
 
   test("honest: a commit that changes both sides of pyproject.toml", async () => {
-    const dir = withPytest();
-    commit(dir, "Fix last", {
+    const receipt = await proveCommitOnce(withPytest(), {
       // Of the same size as the bug, so that stale bytecode would hide it.
       ...lastDoes("return items[1]"),
       "pyproject.toml": `${PYPROJECT.replace('"1"', '"2"')}pythonpath = ["tests/support"]\n`,
       "tests/support/samples.py": "PAIR = [1, 2]\n",
       "tests/test_new.py": `import samples\n${functionFile("assert calc.last(samples.PAIR) == 2")}`,
     });
-    expect(await proveCommits(dir, "HEAD^..HEAD")).toMatchObject({ kind: "fix", verdict: "proven" });
+    expect(receipt).toMatchObject({ kind: "fix", verdict: "proven" });
   });
 
   test.each([
@@ -191,7 +191,7 @@ describeIf(hasPython, NEED, "Python claims", () => {
       /'yaml'.*-r requirements.txt/,
     ],
   ])("without %s the claim is not run", async (_, project, reason) => {
-    expect(await proveEdits(project(), { test: unittestTest, fix })).toMatchObject({
+    expect(await proveOnce(project(), { test: unittestTest, fix })).toMatchObject({
       verdict: "not-run",
       reason: expect.stringMatching(reason),
     });

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { describeIf, sandbox } from "../../support/needs.ts";
 import { makeProject, tempFolder } from "../../support/project.ts";
-import { proveEdits } from "../../support/prove.ts";
-import { expectRedThenGreen } from "../run-once.ts";
+import { expectRedThenGreen, proveOnce } from "../run-once.ts";
 import { CALC, caseFile, FIX, hasPython, installWithUv, LAST_OF_TWO, NEED, projectIn } from "./support.ts";
 
 // Only the install knows these layouts: the adapter can't read them from the manifest.
@@ -49,7 +48,7 @@ describeIf(hasPython, NEED, "Python installs", () => {
     const venv = join(tempFolder(), "active");
     const dir = installed("src", 'package_dir={"": "src"}', ["."], venv);
     vi.stubEnv("VIRTUAL_ENV", venv);
-    const receipt = await proveEdits(dir, claimIn("src"));
+    const receipt = await proveOnce(dir, claimIn("src"));
     expect(receipt.verdict).toBe("proven");
     expect(receipt.executions[0].command).toContain(`${venv}/bin/python`);
   });
@@ -77,7 +76,7 @@ describeIf(hasPython, NEED, "Python installs", () => {
   });
 
   test("a copy that can't be replaced stops the proof, and is named", async () => {
-    expect(await proveEdits(installed("lib", RENAMED_FOLDER, ["."]), claimIn("lib"))).toMatchObject({
+    expect(await proveOnce(installed("lib", RENAMED_FOLDER, ["."]), claimIn("lib"))).toMatchObject({
       verdict: "not-run",
       reason: expect.stringMatching(/`import calc` loads from .*site-packages\/calc.*pip install -e \./),
     });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeIf } from "../../support/needs.ts";
 import { replace } from "../../support/project.ts";
-import { proveEdits } from "../../support/prove.ts";
+import { proveOnce } from "../run-once.ts";
 import { caseFile, fixture, hasPython, NEED, projectIn, runOnce } from "./support.ts";
 
 const inBothRunners = {
@@ -83,6 +83,20 @@ describeIf(hasPython, NEED, "Python outcomes", () => {
     });
   });
 
+  test("unittest runs what `discover -s tests` would, with its warnings and its import path", async () => {
+    const recording = "with warnings.catch_warnings(record=True) as seen: calc.old()\n        assert seen";
+    const files = {
+      "calc.py": 'import warnings\n\ndef old():\n    warnings.warn("old", DeprecationWarning)\n',
+      "tests/__init__.py": caseFile("pass"),
+      "tests/helpers.py": "",
+      "tests/test_x.py": `import helpers, warnings\n${caseFile(recording)}`,
+    };
+    expect((await runOnce(projectIn("bare", files), "calc.py")).outcomes).toEqual({
+      "tests/__init__.py > Last::test_it": "passed",
+      "tests/test_x.py > Last::test_it": "passed",
+    });
+  });
+
   test("a test stopped at the deadline has not crashed", async () => {
     const dir = projectIn("bare", { "calc.py": "", "test_x.py": caseFile("import time; time.sleep(60)") });
     expect(await runOnce(dir, "calc.py", undefined, 1500)).toMatchObject({ timedOut: true, results: [] });
@@ -95,7 +109,7 @@ describeIf(hasPython, NEED, "Django", () => {
   test("a bug is proved through manage.py", async () => {
     const added =
       "\n    def test_sold_out(self):\n        Item.objects.create(stock=0)\n        self.assertFalse(available())\n";
-    const receipt = await proveEdits(projectIn("django", {}, { from }), {
+    const receipt = await proveOnce(projectIn("django", {}, { from }), {
       test: {
         "store/test_sold_out.py": `from django.test import TestCase\nfrom .models import *\n\nclass Stock(TestCase):${added}`,
       },
@@ -113,6 +127,25 @@ describeIf(hasPython, NEED, "Django", () => {
     const dir = projectIn("django", { "store/test_broken.py": "from .models import absent\n" }, { from });
     const { results } = await runOnce(dir, "manage.py", ["store/test_broken.py"]);
     expect(results).toMatchObject([{ file: "store/test_broken.py", name: "", failure: { kind: "load" } }]);
+  });
+
+  test("an application in a folder that the settings put on the path is tested under its own name", async () => {
+    const tests = "apps/till/tests.py";
+    const files = {
+      "settings.py": (text) =>
+        `import sys\nsys.path.append("apps")\n${text.replace('"store"', '"store", "till"')}`,
+      "apps/till/__init__.py": "",
+      "apps/till/models.py": "from django.db import models\n\nclass Sale(models.Model):\n    pass\n",
+      [tests]:
+        "from django.test import TestCase\nfrom .models import Sale\n\nclass Till(TestCase):\n    def test_it(self):\n        Sale.objects.create()\n",
+    };
+    const dir = projectIn("django", files, { from });
+    const own = { [`${tests} > Till::test_it`]: "passed" };
+    expect((await runOnce(dir, "manage.py", [tests])).outcomes).toEqual(own);
+    expect((await runOnce(dir, "manage.py")).outcomes).toEqual({
+      ...own,
+      "store/tests.py > Stock::test_in_stock": "passed",
+    });
   });
 
   test("pytest-django gives tests their database", async () => {

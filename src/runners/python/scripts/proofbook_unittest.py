@@ -53,16 +53,23 @@ def recording(result_class, report, file_of):
     return Recorder
 
 
+def module_name(path, top):
+    return re.sub(r"(\.__init__)?\.py$", "", os.path.relpath(path, top).replace(os.sep, "."))
+
+
 def import_file(file):
     """Imports it as discovery would: from the folder above its outermost package."""
     path = os.path.abspath(file)
     top = os.path.dirname(path)
     while os.path.exists(os.path.join(top, "__init__.py")) and top != os.path.dirname(top):
+        # After `discover -s tests`, tests import their helpers by bare names, package or not.
+        if os.path.basename(top) in ("test", "tests") and top not in sys.path:
+            sys.path.append(top)
         top = os.path.dirname(top)
     with open(path, "rb") as source:
         if top == os.path.dirname(path) and re.search(rb"^from \.", source.read(), re.M):
             top = os.getcwd()
-    name = os.path.relpath(path, top)[: -len(".py")].replace(os.sep, ".")
+    name = module_name(path, top)
     sys.path.insert(0, top)
     # Two folders may each have a test file of this name.
     if getattr(sys.modules.get(name), "__file__", path) != path:
@@ -76,6 +83,8 @@ def probe():
 
 def run(report, files):
     sys.argv = ["python -m unittest", *files]
+    # As `python -m unittest` does, or a test that records a DeprecationWarning would see none.
+    warnings = None if sys.warnoptions else "default"
     for file in files:
         os.chdir(report.folder)
         try:
@@ -86,5 +95,5 @@ def run(report, files):
             report.fail(file, "", error, "load")
         else:
             result_class = recording(unittest.TextTestResult, report, lambda _: file)
-            unittest.TextTestRunner(resultclass=result_class).run(suite)
+            unittest.TextTestRunner(resultclass=result_class, warnings=warnings).run(suite)
     return True

@@ -39,7 +39,11 @@ export const threadPlace = (entry, base) =>
 const LOADERS = {
   "?thread": (path) => ({ contents: threadPlace(path, "import.meta.url"), loader: "js" }),
   // `import text from "./file?raw"`, which vitest understands natively.
-  "?raw": (path) => ({ contents: readFileSync(path), loader: "text" }),
+  // The text loader would wrap a `.cjs` file's string in an object, which slows all string methods in V8.
+  "?raw": (path) => ({
+    contents: `export default ${JSON.stringify(readFileSync(path, "utf8"))};`,
+    loader: "js",
+  }),
   "?bundle": async (path) => ({ contents: await browserBundle(path), loader: "js" }),
 };
 

@@ -3,8 +3,9 @@ import type { Receipt, SuiteCheck, Symptom, Trial } from "../records/receipt.ts"
 import type { Tree } from "../workspace/snapshots.ts";
 import { applyClaim, type Claim, type Patches } from "./claim.ts";
 import type { Lab } from "./lab.ts";
+import type { Contender } from "./pool-members.ts";
 import { untried } from "./proceedings.ts";
-import { type Contender, SuiteChecker } from "./suite-check.ts";
+import { SuiteChecker } from "./suite-check.ts";
 import { tryClaim } from "./trial.ts";
 
 export async function tryPatches(lab: Lab, patches: Patches): Promise<Trial> {

@@ -1,3 +1,4 @@
+import type { Role } from "../records/survey.ts";
 import { decodeText } from "../records/text.ts";
 import type { Runner } from "../runners/runner.ts";
 import { isRunnerConfig, roleOf } from "../survey/roles.ts";
@@ -19,13 +20,21 @@ export interface SidedChange extends Change {
   testsOnly: Entry;
 }
 
+// Products read text files too, and MDX among the source is a page, so only prose is neutral.
+const PROSE = /\.(md|markdown|rst|adoc)$|^(?!(.*\/)?(src|app|pages)\/).*\.mdx$/i;
+const NOTICE = /(^|\/)(README|CHANGELOG|CHANGES|NEWS|LICENSE|COPYING)(\.txt)?$/;
+
+// A project that lives under someone's `tests/` folder still has product code.
+const localPath = (project: Project, path: string): string =>
+  isUnder(project.prefix, path) ? toProjectPath(project, path) : path;
+
+export const roleIn = (project: Project, path: string): Role => roleOf(localPath(project, path));
+
 export function sideOf(project: Project, path: string): Side {
-  // A project that lives under someone's `tests/` folder still has product code.
-  const local = isUnder(project.prefix, path) ? toProjectPath(project, path) : path;
+  const local = localPath(project, path);
   const role = roleOf(local);
   if (role === "test" || role === "fixture" || isRunnerConfig(local)) return "tests";
-  // Products read text files too, so only prose is neutral.
-  return role === "docs" && /\.(md|rst|adoc)$/i.test(local) ? "either" : "product";
+  return role === "docs" && (PROSE.test(local) || NOTICE.test(local)) ? "either" : "product";
 }
 
 export async function sidedChanges(

@@ -1,35 +1,15 @@
-import { posix } from "node:path";
-import { cached, evenBatches, unique } from "../records/collections.ts";
+import { cached, evenBatches, groupBy, unique } from "../records/collections.ts";
 import type { SuiteCheck } from "../records/receipt.ts";
 import { listSome } from "../records/text.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
-import type { Runner } from "../runners/runner.ts";
-import { distinctSuites, type Suite, suiteId } from "../runners/suites.ts";
-import { isRunnerConfig } from "../survey/roles.ts";
-import { isUnder } from "../workspace/files.ts";
+import { type Suite, suiteId } from "../runners/suites.ts";
 import { type Pool, poolPatches } from "../workspace/git/patches.ts";
 import { ServiceDown } from "../workspace/sandbox/endpoints.ts";
-import { exists, type Tree } from "../workspace/snapshots.ts";
-import type { Claim } from "./claim.ts";
+import type { Tree } from "../workspace/snapshots.ts";
+import { affectedSuites } from "./affected-suites.ts";
 import type { Lab, Selection } from "./lab.ts";
-import { sidedChanges, sideOf, withTestSide } from "./sides.ts";
+import { type Contender, type Entrant, entrantOf, type Member } from "./pool-members.ts";
 import { failedIn, firstNotPassed, passedIn } from "./witnesses.ts";
-
-/** A claim that went red, then green. */
-export interface Contender {
-  claim: Claim & { green: Tree };
-  /** Existing tests whose expectation it changed, and saw red and green. */
-  revisedTests: string[];
-  /** The files of the tests that it rests on, from the repository's root. */
-  testFiles?: string[];
-}
-
-/** A change to the base that the suite must survive. */
-interface Member {
-  patch: string;
-  changed: string[];
-  excuses(test: TestResult, run: TestRun): boolean;
-}
 
 /** Tests that passed on the base, and that a pool broke. */
 interface Breakage {
@@ -69,48 +49,21 @@ export class SuiteChecker {
   constructor(private readonly lab: Lab) {}
 
   async check(contenders: Contender[]): Promise<SuiteCheck[]> {
-    const { snapshots, base, settings } = this.lab;
     const ownTests = unique(contenders.flatMap(({ testFiles = [] }) => testFiles));
     const used = ownTests.length ? (await this.suitesAffectedBy(ownTests)).map(({ runner }) => runner) : [];
-    const whole: Member[] = [];
-    const fixOnly = new Map<Member, Member>();
-    for (const { claim, revisedTests, testFiles = [] } of contenders) {
-      const testChanges = await sidedChanges(snapshots, settings.runners, base, claim.red);
-      const changed = (await snapshots.changes(base, claim.green)).map(({ path }) => path);
-      const edited = new Set(testChanges.map(({ path }) => path));
-      const reachesOldTests = (runners: readonly Runner[]): boolean =>
-        testChanges.some(
-          ({ path, before }) =>
-            exists(before) ||
-            isRunnerConfig(path) ||
-            runners.some(({ sharesOneProcess, sources }) => sharesOneProcess && sources.test(path)),
-        );
-      // New files that each run by themselves can't disturb the old tests, and would make every pool slower.
-      const standsApart =
-        !claim.isRange && testChanges.every(({ path }) => testFiles.includes(path)) && !reachesOldTests(used);
-      const member: Member = {
-        patch: standsApart ? await this.fixOf(claim) : await snapshots.diff(base, claim.green, ""),
-        changed,
-        // A range may rename or drop tests: its reviewer sees that.
-        excuses: (test, run) =>
-          Boolean(claim.isRange) &&
-          edited.has(test.file) &&
-          !run.results.some(({ id, status }) => (id === test.id || id === test.file) && status === "failed"),
-      };
-      whole.push(member);
-      // A test patch could weaken the very tests that would object to the fix, so those also meet the fix alone.
-      if (!standsApart && !claim.isRange && reachesOldTests(settings.runners)) {
-        const excuses = ({ id }: TestResult): boolean => revisedTests.includes(id);
-        fixOnly.set(member, { patch: await this.fixOf(claim), changed, excuses });
-      }
-    }
-    const results = await this.checkAll(whole);
+    const entrants: Entrant[] = [];
+    for (const contender of contenders) entrants.push(await entrantOf(this.lab, contender, used));
+    // Edits to old tests get pools of their own, where they can hide nothing from another claim's check.
+    const withEdits = await this.checkAll(entrants.flatMap(({ edited }) => edited ?? []));
     const unweakened = await this.checkAll(
-      [...fixOnly].filter(([member]) => results.get(member)?.outcome === "kept").map(([, alone]) => alone),
+      entrants.flatMap(({ plain, edited }) =>
+        !edited || withEdits.get(edited)?.outcome === "kept" ? plain : [],
+      ),
     );
-    return whole.map((member) => {
-      const alone = unweakened.get(fixOnly.get(member) as Member);
-      if (!alone || alone.outcome === "kept") return results.get(member) as SuiteCheck;
+    return entrants.map(({ plain, edited }) => {
+      const alone = unweakened.get(plain);
+      if (!edited) return alone as SuiteCheck;
+      if (!alone || alone.outcome === "kept") return withEdits.get(edited) as SuiteCheck;
       if (alone.outcome === "not-run") return alone;
       return {
         ...alone,
@@ -121,36 +74,11 @@ export class SuiteChecker {
 
   /** The suites that could notice a change to these files. */
   async suitesAffectedBy(changed: string[]): Promise<Suite[]> {
-    const { base, snapshots } = this.lab;
-    return this.lab.withBench(async (bench) => {
-      const map = await bench.suitesAt(base);
-      // A package may have no tests but inline ones.
-      const isMixed = (path: string): boolean =>
-        this.lab.settings.runners.some(({ mixedFiles }) => mixedFiles?.match.test(path));
-      const testSide = map.files.paths.filter(
-        (path) => sideOf(snapshots.project, path) === "tests" || isMixed(path),
-      );
-      const own = changed.flatMap((path) => map.suiteFor(path) ?? []);
-      // A package deep inside a test folder is a fixture of that folder's suite.
-      const isFixture = ({ dir }: Suite): boolean =>
-        sideOf(snapshots.project, `${posix.dirname(dir)}/file`) === "tests";
-      return map.affected(
-        distinctSuites([...map.suitesOf(testSide).filter((suite) => !isFixture(suite)), ...own]),
-        changed,
-      );
-    });
+    return (await affectedSuites(this.lab, changed)).all;
   }
 
   baseline(suite: Suite): Promise<TestRun | { problem: string }> {
     return cached(this.baselines, suiteId(suite), () => this.run(this.lab.base, { suite }));
-  }
-
-  /** Built by undoing the test side: the fix's own patch may not apply without the test in the same file. */
-  private async fixOf({ green }: Contender["claim"]): Promise<string> {
-    const { snapshots, base, settings } = this.lab;
-    const undoing = await sidedChanges(snapshots, settings.runners, green, base);
-    const oldTests = undoing.filter(({ tests }) => tests);
-    return snapshots.diff(base, await withTestSide(snapshots, green, oldTests), "");
   }
 
   private async checkAll(members: Member[]): Promise<Map<Member, SuiteCheck>> {
@@ -170,7 +98,7 @@ export class SuiteChecker {
       };
       if (pool.length > 0) await Promise.all([settlePool(), settle(conflicting)]);
     };
-    await settle(members);
+    await Promise.all([...groupBy(members, ({ licence }) => licence).values()].map(settle));
     return results;
   }
 
@@ -208,7 +136,9 @@ export class SuiteChecker {
     const changed = unique(pool.flatMap((member) => member.changed));
     const notRun: string[] = [];
     const failingAlready: string[] = [];
-    for (const suite of await this.suitesAffectedBy(changed)) {
+    const dropped: string[] = [];
+    const { all, own } = await affectedSuites(this.lab, changed);
+    for (const suite of all) {
       const [baseline, run] = await Promise.all([this.baseline(suite), this.run(tree, { suite })]);
       if ("problem" in baseline || "problem" in run || baseline.timedOut) {
         const problem =
@@ -218,7 +148,7 @@ export class SuiteChecker {
               ? run.problem
               : `The suite (${suiteId(suite)}) ran past its deadline without any fix. Raise suiteTimeoutSeconds.`;
         // A suite of another language or package that can't run here is noted; the changed files' own is needed.
-        if (changed.some((path) => suite.runner.sources.test(path) && isUnder(suite.dir, path)))
+        if (own.map(suiteId).includes(suiteId(suite)))
           return { ...result, outcome: "not-run", reason: problem };
         notRun.push(suiteId(suite));
         continue;
@@ -227,8 +157,8 @@ export class SuiteChecker {
       const expected = passedIn(baseline);
       const passing = new Set(passedIn(run).map(({ id }) => id));
       const lost = expected.filter(({ id }) => !passing.has(id));
-      const suspects = lost.filter((test) => !pool.some((member) => member.excuses(test, run)));
-      this.excused.push(...lost.filter((test) => !suspects.includes(test)).map(({ id }) => id));
+      const suspects = lost.filter((test) => !pool.every((member) => member.excuses(test, run)));
+      dropped.push(...lost.filter((test) => !suspects.includes(test)).map(({ id }) => id));
       const broken = await this.confirm(suspects, suite, tree);
       if (run.command) result.commands.push(run.command);
       result.baseline_passed += expected.length;
@@ -243,10 +173,14 @@ export class SuiteChecker {
         };
       }
     }
+    this.excused.push(...dropped);
+    const steady = result.baseline_passed - result.flaky_tests.length;
+    const share = dropped.length ? `${steady - dropped.length} of ${steady}` : `All ${steady}`;
     const kept = result.baseline_passed
-      ? `All ${result.baseline_passed - result.flaky_tests.length} tests that passed before still pass.`
+      ? `${share} tests that passed before still pass.`
       : "The project had no passing test to break.";
     const caveats = [
+      dropped.length > 0 && `Renamed or dropped: ${listSome(dropped)}.`,
       failingAlready.length > 0 && `Failing already, and so no guard: ${listSome(failingAlready)}.`,
       notRun.length > 0 && `Could not run: ${listSome(notRun)}.`,
     ];

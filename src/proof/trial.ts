@@ -31,7 +31,7 @@ export async function tryClaim(lab: Lab, claim: Claim): Promise<Trial> {
     try {
       const breach =
         (claim.isRange ? undefined : breachOfRoles(test, fix, confined.supplies)) ??
-        tampering(fix ?? [], claim);
+        (await tampering(fix ?? [], claim));
       if (breach) throw new Ruling("rejected", breach);
       await hear(court, bench, test, fix ?? []);
       return claim.green

@@ -1,13 +1,27 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openContext, openLab } from "../../src/app/context.ts";
 import { applyClaim } from "../../src/proof/claim.ts";
 import { SuiteChecker } from "../../src/proof/suite-check.ts";
 import { sandbox } from "../support/needs.ts";
-import { makePatches, makeProject } from "../support/project.ts";
+import { makePatches, makeProject, replace, write } from "../support/project.ts";
 
 const testOf = (name, check) =>
   `const { test } = require("node:test");\ntest("${name}", () => require("node:assert").ok(require("../src/${name}.js") ${check}));\n`;
+
+async function checkTogether(dir, claims) {
+  const context = await openContext(dir, { sandbox });
+  const lab = await openLab(context, await context.snapshots.take());
+  const patchOf = (edits) => readFileSync(makePatches(dir, edits)[0], "utf8");
+  const contenders = [];
+  for (const { test, fix, revisedTests = [] } of claims) {
+    const patches = { test: patchOf(test), fix: patchOf(fix), symptom: "failure" };
+    const claim = await applyClaim(lab.snapshots, lab.base, patches);
+    contenders.push({ claim, revisedTests, testFiles: Object.keys(test) });
+  }
+  return new SuiteChecker(lab).check(contenders);
+}
 
 test("the fix that breaks a pool is set apart, and the others share one run of the old tests", async () => {
   const names = ["a", "b", "c", "d", "e"];
@@ -16,21 +30,13 @@ test("the fix that breaks a pool is set apart, and the others share one run of t
     "test/old.test.js": testOf("d", "=== 1"),
     ...Object.fromEntries(names.map((name) => [`src/${name}.js`, "module.exports = 1;\n"])),
   });
-  const context = await openContext(dir, { sandbox });
-  const lab = await openLab(context, await context.snapshots.take());
-  const contenders = [];
-  for (const name of names) {
-    const file = `test/${name}.test.js`;
-    const patchOf = (edits) => readFileSync(makePatches(dir, edits)[0], "utf8");
-    const claim = await applyClaim(lab.snapshots, lab.base, {
-      test: patchOf({ [file]: testOf(name, "=== 2") }),
-      fix: patchOf({ [`src/${name}.js`]: "module.exports = 2;\n" }),
-      symptom: "failure",
-    });
-    contenders.push({ claim, revisedTests: [], testFiles: [file] });
-  }
-
-  const checks = await new SuiteChecker(lab).check(contenders);
+  const checks = await checkTogether(
+    dir,
+    names.map((name) => ({
+      test: { [`test/${name}.test.js`]: testOf(name, "=== 2") },
+      fix: { [`src/${name}.js`]: "module.exports = 2;\n" },
+    })),
+  );
   expect(checks.map(({ outcome, pool_size }) => `${outcome} ${pool_size}`)).toEqual([
     "kept 4",
     "kept 4",
@@ -39,4 +45,59 @@ test("the fix that breaks a pool is set apart, and the others share one run of t
     "kept 4",
   ]);
   expect(checks[0].commands.join().match(/\w+\.test\.js/g)).toEqual(["old.test.js"]);
+});
+
+test("one claim's edit to an old test covers for no other claim's fix", async () => {
+  const OLD = "test/old.test.js";
+  const dir = makeProject({
+    "package.json": "{}",
+    [OLD]: `const { ok } = require("node:assert");
+require("node:test")("all", () => {
+  ok(require("../src/a.js") === 1);${"\n".repeat(10)}
+  ok(require("../src/b.js") === 1 && require("../src/c.js") === 1);
+});\n`,
+    ...Object.fromEntries([..."abc"].map((name) => [`src/${name}.js`, "module.exports = 1;\n"])),
+  });
+  const setting = (name) => ({ [`src/${name}.js`]: "module.exports = 2;\n" });
+  const [revises, loosens, standsApart] = await checkTogether(dir, [
+    { test: { [OLD]: replace("=== 1", "=== 2") }, fix: setting("a"), revisedTests: [`${OLD} > all`] },
+    { test: { [OLD]: replace("=== 1 &&", "||") }, fix: setting("b") },
+    { test: { "test/c.test.js": testOf("c", "=== 2") }, fix: setting("c") },
+  ]);
+  expect.soft(revises.outcome).toBe("kept");
+  expect
+    .soft(loosens)
+    .toMatchObject({ outcome: "broken", reason: expect.stringContaining("patch hides this") });
+  expect
+    .soft(standsApart)
+    .toMatchObject({ outcome: "broken", reason: expect.stringMatching(/passed before\.$/) });
+});
+
+test("from a subproject, a range may rename a dependent's test, and the enclosing runner may be missing", async () => {
+  const manifest = (rest) => JSON.stringify({ scripts: { test: "node --test" }, ...rest });
+  const dir = makeProject({
+    "package.json": manifest({ scripts: { test: "mocha" }, devDependencies: { mocha: "11" } }),
+    "test/root.test.js": 'it("works", () => {});\n',
+    "a/package.json": manifest({ name: "a" }),
+    "a/src/a.js": "module.exports = 1;\n",
+    "a/test/a.test.js": testOf("a", "> 0"),
+    "b/package.json": manifest({ dependencies: { a: "file:../a" } }),
+    "b/test/b.test.js": 'require("node:test")("old name", () => {});\n',
+  });
+  const context = await openContext(join(dir, "a"), { sandbox });
+  const lab = await openLab(context, await context.snapshots.take());
+  const treeWith = (edits) => {
+    write(dir, edits);
+    return context.snapshots.take();
+  };
+  const red = await treeWith({ "a/test/new.test.js": testOf("a", "=== 2") });
+  const green = await treeWith({
+    "a/src/a.js": replace("1", "2"),
+    "b/test/b.test.js": replace("old", "new"),
+  });
+  const claim = { red, green, symptom: "failure", isRange: true };
+  const [check] = await new SuiteChecker(lab).check([{ claim, revisedTests: [] }]);
+  expect(check.reason).toBe(
+    "1 of 2 tests that passed before still pass. Renamed or dropped: b/test/b.test.js > old name. Could not run: mocha.",
+  );
 });

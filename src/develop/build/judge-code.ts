@@ -37,7 +37,8 @@ export const codeJudge = (job: Job, terms: Terms): Judge<Proof> => ({
     const between = (from: Tree, to: Tree): Promise<SidedChange[]> =>
       sidedChanges(snapshots, runners, from, to);
     const own = await between(terms.frozen ?? base, handedIn);
-    const flaw = flawInText(job, terms, own) ?? tampering(await editsOf(snapshots, own), { isRange: true });
+    const flaw =
+      flawInText(job, terms, own) ?? (await tampering(await editsOf(snapshots, own), { isRange: true }));
     if (flaw) return { refused: flaw };
 
     const lab = await job.workshop.labAt(base);

@@ -33,7 +33,11 @@ export async function survey(
     const classification = classify(files);
     const { documents, skipped } = await catalogue(project, sourcesOf(project, folder, files, outside));
     const code = await surveyCode(project, folder, files, scope);
-    return { classification, files, documents, ...code, skipped: [...skipped, ...code.skipped] };
+    const leftOut = outside.flatMap((file) =>
+      "skipped" in file ? { path: file.path, reason: file.skipped } : [],
+    );
+    const unread = uniqueBy([...skipped, ...code.skipped, ...leftOut], ({ path }) => path);
+    return { classification, files, documents, ...code, skipped: unread };
   };
   // While no file has been touched, none needs to be opened. A snapshot is surveyed only once anyway.
   const isUsersFolder = repository.folder === repository.origin;

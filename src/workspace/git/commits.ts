@@ -36,7 +36,10 @@ export async function importEntries(snapshots: Snapshots, commit: string, prefix
     return { path: prefix + line.slice(tab + 1), mode, blob };
   });
   const paths = listed.map(({ path }) => path);
-  const hidden = [...snapshots.omitted, ...resultFolders(snapshots.project, paths)];
+  const results = await resultFolders(snapshots.project, paths, (path) =>
+    source.ask(["cat-file", "blob", `${commit}:${path.slice(prefix.length)}`]),
+  );
+  const hidden = [...snapshots.omitted, ...results];
   // No snapshot holds a file whose name is not UTF-8.
   const entries = listed.filter(
     ({ path }) => !path.includes("\uFFFD") && !hidden.some((folder) => isUnder(folder, path)),

@@ -1,11 +1,9 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { join, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { statsOf } from "../files.ts";
 import type { Project } from "../project.ts";
 import type { Entry, Snapshots } from "../snapshots.ts";
 import { Git, nulSeparated } from "./git.ts";
+import { sha256Of } from "./unchanged.ts";
 
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:([\da-f]{64})\nsize (\d+)\n$/;
 
@@ -60,8 +58,5 @@ export async function withLfsContent(snapshots: Snapshots, entries: Entry[]): Pr
 
 async function holds(path: string, size: number, sha256: string): Promise<boolean> {
   const stats = statsOf(path);
-  if (!stats?.isFile() || stats.size !== size) return false;
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path), hash);
-  return hash.digest("hex") === sha256;
+  return stats?.isFile() === true && stats.size === size && (await sha256Of(path)) === sha256;
 }

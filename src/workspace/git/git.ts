@@ -1,5 +1,5 @@
 import { devNull } from "node:os";
-import { cannotRun, diskFull } from "../../records/failure.ts";
+import { badInput, cannotRun, diskFull } from "../../records/failure.ts";
 import { oneLine } from "../../records/text.ts";
 import { type ProcessResult, runProcess } from "../process.ts";
 import { isNearlyFull } from "../room.ts";
@@ -24,6 +24,21 @@ const SAFE_OPTIONS = [
 /** The commands that would pass the user's files through the repository's filters. */
 const FILTERING = /^(add|apply|checkout|checkout-index|diff|hash-object|status|update-index)$/;
 
+/** Inside a git hook, other variables would point commands at the user's index. A bare `GIT_CONFIG` misleads `git config`. */
+const INHERITED = /^GIT_(CONFIG_|AUTHOR|COMMITTER|EXEC_PATH)/;
+const NO_OUTSIDE_SETTINGS = {
+  GIT_CONFIG_GLOBAL: devNull,
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_CONFIG_PARAMETERS: "",
+  // These two default to files in `~/.config/git`.
+  GIT_CONFIG_COUNT: "2",
+  GIT_CONFIG_KEY_0: "core.excludesFile",
+  GIT_CONFIG_VALUE_0: devNull,
+  GIT_CONFIG_KEY_1: "core.attributesFile",
+  GIT_CONFIG_VALUE_1: devNull,
+};
+
 /** Git's identity variables for commits that no person makes. */
 export const OWN_IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [
@@ -47,9 +62,14 @@ export class Git {
     return new Git(folder, { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" });
   }
 
+  /** A repository inside the user's. Its files are those in `folder`, whatever its `core.worktree` says. */
+  static nestedAt(folder: string): Git {
+    return new Git(folder, { ...Git.inFolder(folder).env, GIT_WORK_TREE: folder });
+  }
+
   /** One of our own repositories, which no outside configuration reaches. */
   static isolated(gitDir: string): Git {
-    return new Git(gitDir, { GIT_DIR: gitDir, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" });
+    return new Git(gitDir, { GIT_DIR: gitDir, ...NO_OUTSIDE_SETTINGS });
   }
 
   /** The same repository, working on the given index and, if one is given, the given folder of files. */
@@ -60,9 +80,8 @@ export class Git {
 
   /** Runs git and leaves its exit code to the caller. */
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<ProcessResult> {
-    // Inside a git hook, inherited variables would point every command at the user's index.
     const inherited = Object.entries(process.env).filter(
-      ([name]) => !name.startsWith("GIT_") || /^GIT_(CONFIG|AUTHOR|COMMITTER|EXEC_PATH)/.test(name),
+      ([name]) => !name.startsWith("GIT_") || INHERITED.test(name),
     );
     const mayFilter = !this.env.GIT_DIR && !options.runsFilters && args.some((word) => FILTERING.test(word));
     const result = await runProcess({
@@ -112,7 +131,17 @@ export class Git {
   /** Git has no switch for all filters, so each is emptied. Unlike `-c`, this option takes any name. */
   private withoutFilters(): Promise<string[]> {
     this.filtersOff ??= this.ask(["config", "-z", "--name-only", "--get-regexp", "^filter\\."]).then(
-      (names) => (names?.split("\0") ?? []).filter(Boolean).map((name) => `--config-env=${name}=NOTHING`),
+      (names = "") => {
+        // No argument can spell such a name, so its filter would run.
+        if (names.includes("\uFFFD"))
+          throw badInput(
+            `The git configuration of ${this.cwd} has a filter whose name is not UTF-8. Rename or remove it.`,
+          );
+        return names
+          .split("\0")
+          .filter(Boolean)
+          .map((name) => `--config-env=${name}=NOTHING`);
+      },
     );
     return this.filtersOff;
   }

@@ -1,4 +1,7 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Snapshot } from "../../records/audit.ts";
+import { readTextInside } from "../files.ts";
 import { exists, type Snapshots, type Tree } from "../snapshots.ts";
 import { copyBlobs } from "./commits.ts";
 import { Git } from "./git.ts";
@@ -28,14 +31,15 @@ export async function makeCommits(
 ): Promise<string[]> {
   const git = Git.inFolder(snapshots.project.root);
   const now = Math.floor(Date.now() / 1000);
-  const identity =
+  const committer =
     (await git.ask(["var", "GIT_COMMITTER_IDENT"])) ?? `proofbook <proofbook@localhost> ${now} +0000`;
+  const author = (await git.ask(["var", "GIT_AUTHOR_IDENT"])) ?? committer;
   const script: (string | false | null)[] = [];
   for (const [at, { message, tree, base, folder, isMerge }] of commits.entries()) {
     const entries = (await snapshots.changes(base.tree, tree)).map(({ after }) => after);
     if (entries.some(exists)) await copyBlobs(snapshots.git, git, entries.filter(exists));
     script.push(
-      `commit ${SCRATCH_REF}\nmark :${at + 1}\ncommitter ${identity}\n${data(message)}`,
+      `commit ${SCRATCH_REF}\nmark :${at + 1}\nauthor ${author}\ncommitter ${committer}\n${data(message)}`,
       at === 0 && parent && `from ${parent}`,
       isMerge && `merge ${base.commit}`,
       base.commit ? `M 040000 ${await git.text(["rev-parse", `${base.commit}^{tree}`])} ""` : "deleteall",
@@ -55,25 +59,38 @@ export async function makeCommits(
 
 export interface Branch {
   tip: string;
-  /** Moving it would leave that checkout's files and index behind. */
+  /** Moving it would leave that checkout's files and index behind, or spoil its rebase. */
   isCheckedOut: boolean;
 }
 
 export async function branchesUnder(snapshots: Snapshots, prefix: string): Promise<Map<string, Branch>> {
   const format = "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)";
-  const listed = await Git.inFolder(snapshots.project.root).text([
-    "for-each-ref",
-    format,
-    `refs/heads/${prefix}`,
+  const { root } = snapshots.project;
+  const git = Git.inFolder(root);
+  const [listed, gitDir] = await Promise.all([
+    git.text(["for-each-ref", format, `refs/heads/${prefix}`]),
+    git.text(["rev-parse", "--git-common-dir"]),
   ]);
+  const rebasing = refsBeingRebased(resolve(root, gitDir));
   return new Map(
     listed
       .split("\n")
       .filter(Boolean)
       .map((line) => {
         const [name = "", tip = "", checkout] = line.split(" ");
-        return [name, { tip, isCheckedOut: Boolean(checkout) }];
+        return [name, { tip, isCheckedOut: Boolean(checkout) || rebasing.includes(`refs/heads/${name}`) }];
       }),
+  );
+}
+
+/** A rebase detaches HEAD, and no plumbing command names the branches that it will move. */
+function refsBeingRebased(gitDir: string): string[] {
+  const linked = join(gitDir, "worktrees");
+  const states = [gitDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id))];
+  return states.flatMap((state) =>
+    ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"].flatMap(
+      (file) => readTextInside(state, file)?.split("\n") ?? [],
+    ),
   );
 }
 

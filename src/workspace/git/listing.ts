@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { OUTPUT } from "../../records/audit.ts";
-import { unique } from "../../records/collections.ts";
-import { isUnder, slashedRelative, statsOf } from "../files.ts";
+import { cached, unique } from "../../records/collections.ts";
+import { badInput } from "../../records/failure.ts";
+import { isUnder, readTextInside, slashedRelative, statsOf } from "../files.ts";
 import { cacheHome, type Project } from "../project.ts";
 import { Git } from "./git.ts";
+import { asCommitted } from "./unchanged.ts";
 
 /** Installed packages. They stay out of snapshots even where no .gitignore says so. */
 export const DEPENDENCY_FOLDERS = ["node_modules", ".venv", "venv"];
@@ -27,6 +29,8 @@ export interface Listing {
   files: string[];
   /** What git ignores, and secrets that no commit holds. A wholly ignored folder is one entry. */
   ignored: string[];
+  /** Files whose names are not UTF-8, with U+FFFD for each stray byte. No snapshot holds them. */
+  misnamed: string[];
 }
 
 /** `spareGit` is any repository of ours; it applies the ignore rules where the project has none of its own. */
@@ -34,22 +38,37 @@ export async function listProject(project: Project, spareGit: Git, omitted: stri
   const git = project.inGit
     ? Git.inFolder(project.root)
     : spareGit.withIndex(join(project.cacheDir, "no-index"), project.root);
-  const { files, ignored } = await listRepository(git, project.root);
+  const { files, ignored, misnamed } = await listRepository(git, project.root);
   const cache = slashedRelative(project.root, cacheHome());
-  const hidden = [...omitted, ...resultFolders(project, files), cache];
+  const ignoredRecords = ignored
+    .map((path) => `${path}/${OUTPUT.record}`)
+    .filter((path) => existsSync(join(project.root, path)));
+  const results = await resultFolders(project, [...files, ...ignored, ...ignoredRecords], async (path) =>
+    readTextInside(project.root, path),
+  );
+  const hidden = [...omitted, ...results, cache];
   const keep = (paths: string[]): string[] =>
     unique(paths)
       .filter((path) => !hidden.some((folder) => isUnder(folder, path)))
       .sort();
-  return { files: keep(files), ignored: keep(ignored) };
+  return { files: keep(files), ignored: keep(ignored), misnamed: keep(misnamed) };
 }
 
 /** The output of any audit in the repository. Two subprojects' audits would otherwise keep outdating each other. */
-export function resultFolders({ prefix }: Project, paths: string[]): string[] {
-  const holding = (name: string): string[] =>
-    paths.filter((path) => path.endsWith(`/${name}`)).map(posix.dirname);
-  const recorded = holding(OUTPUT.record);
-  return holding(OUTPUT.manifest).filter((folder) => recorded.includes(folder) && !isUnder(folder, prefix));
+export async function resultFolders(
+  { prefix }: Project,
+  paths: string[],
+  read: (path: string) => Promise<string | undefined>,
+): Promise<string[]> {
+  const folders: string[] = [];
+  for (const record of paths.filter((path) => path.endsWith(`/${OUTPUT.record}`))) {
+    const folder = posix.dirname(record);
+    if (isUnder(folder, prefix)) continue;
+    // Other tools write an audit.json too. Ours has a seal from the start, and a manifest beside it in the end.
+    if (paths.includes(`${folder}/${OUTPUT.manifest}`) || (await read(record))?.includes('"seal":'))
+      folders.push(folder);
+  }
+  return folders;
 }
 
 async function listRepository(git: Git, folder: string): Promise<Listing> {
@@ -60,43 +79,36 @@ async function listRepository(git: Git, folder: string): Promise<Listing> {
     list("--others", ...EXCLUDE_OPTIONS),
     list("--others", "--ignored", "--directory", ...EXCLUDE_OPTIONS),
   ]);
-  const listing: Listing = { files: [], ignored };
+  const listing: Listing = { files: [], ignored, misnamed: [] };
   const isTracked = new Set(tracked);
   const committed = await asCommitted(git, folder, [...isTracked].filter(looksSecret));
   // Git still lists the files of a folder that has become a link.
-  const links = new Set(untracked.filter((path) => statsOf(join(folder, path))?.isSymbolicLink()));
+  const linked = new Map<string, boolean>();
   const isPastLink = (path: string): boolean =>
-    path !== "." && (links.has(path) || isPastLink(dirname(path)));
+    path !== "." &&
+    cached(
+      linked,
+      path,
+      () => isPastLink(dirname(path)) || statsOf(join(folder, path))?.isSymbolicLink() === true,
+    );
   for (const path of [...isTracked, ...untracked]) {
-    if (links.size > 0 && isPastLink(dirname(path))) continue;
+    if (isPastLink(dirname(path))) continue;
     const stats = statsOf(join(folder, path));
     if (stats?.isDirectory()) {
-      if (!existsSync(join(folder, path, ".git"))) continue;
-      const nested = await listRepository(Git.inFolder(join(folder, path)), join(folder, path));
-      for (const file of nested.files) listing.files.push(`${path}/${file}`);
-      for (const file of nested.ignored) listing.ignored.push(`${path}/${file}`);
+      const gitDir = join(folder, path, ".git");
+      if (!existsSync(gitDir)) continue;
+      // In that folder, git would find the outer repository again.
+      if ((await git.ask(["rev-parse", "--resolve-git-dir", gitDir])) === undefined)
+        throw badInput(`${gitDir} is not a git repository. Remove it, or check the submodule out again.`);
+      const nested = await listRepository(Git.nestedAt(join(folder, path)), join(folder, path));
+      for (const kind of ["files", "ignored", "misnamed"] as const)
+        for (const file of nested[kind]) listing[kind].push(`${path}/${file}`);
     } else if (stats?.isFile() || stats?.isSymbolicLink()) {
       const withheld = looksSecret(path)
         ? !committed.has(path)
         : !isTracked.has(path) && stats.size > UNTRACKED_FILE_LIMIT;
       (withheld ? listing.ignored : listing.files).push(path);
-    }
+    } else if (path.includes("\uFFFD")) listing.misnamed.push(path);
   }
   return listing;
-}
-
-/** Those that hold just what HEAD has. A tracked `.env` is often a blank that each developer fills in. */
-async function asCommitted(git: Git, folder: string, paths: string[]): Promise<Set<string>> {
-  const links = paths.filter((path) => statsOf(join(folder, path))?.isSymbolicLink());
-  const files = paths.filter((path) => statsOf(join(folder, path))?.isFile() && !/[\r\n]/.test(path));
-  if (files.length === 0) return new Set(links);
-  const ask = async (args: string[], prefix: string): Promise<string[]> => {
-    const input = files.map((path) => `${prefix}${path}\n`).join("");
-    return (await git.attempt(args, { input })).stdout.toString().split("\n");
-  };
-  const [now, then] = await Promise.all([
-    ask(["hash-object", "--stdin-paths"], "./"),
-    ask(["cat-file", "--batch-check=%(objectname)"], "HEAD:"),
-  ]);
-  return new Set([...links, ...files.filter((_, at) => now[at] && now[at] === then[at])]);
 }

@@ -21,7 +21,23 @@ export type RangeResult =
 
 const CLAIMS_A_FIX = /\b(fix(e[sd])?|bug(fix)?|regression|hotfix)\b/i;
 const KEEPS_BEHAVIOUR =
-  /^(chore|perf|style|tests?|docs?|build|ci)\b|\b(refactor\w*|clean ?up|renam\w+|simplif\w+|tidy|reformat\w*|extract|speed up|optimi[sz]\w+|bump)\b/i;
+  /^(style|tests?|docs?|build|ci)\b|\b(chore|perf|refactor\w*|clean(s|ed|ing)?[ -]?ups?|renam\w+|simplif\w+|tid(y|ies|ied|ying)|reformat\w*|(extract|bump)(s|ed|ing)?|(speed(s|ed|ing)?|sped)[ -]?up|optimi[sz]\w+)\b/i;
+/** As in `chore:`, `docs(api):` and `[ci]`. It says what kind of thing the rest of the subject fixes. */
+const HARMLESS_LABEL = /\b(chore|perf|refactor|style|tests?|docs?|build|ci)(\([^)]*\))?!?[:\]]/i;
+
+/** What a commit's subject says of its change. In "Fix cleanup" and "Rename fix", the first word decides. */
+export function claimOf(subject: string): "fix" | "same-behaviour" | undefined {
+  const label = HARMLESS_LABEL.exec(subject);
+  const claimsFix = subject
+    .slice(0, label?.index)
+    .split(/[:;,]|\band\b/)
+    .some((clause) => {
+      const fix = CLAIMS_A_FIX.exec(clause);
+      return fix && !KEEPS_BEHAVIOUR.test(clause.slice(0, fix.index));
+    });
+  if (claimsFix) return "fix";
+  return label || KEEPS_BEHAVIOUR.test(subject) ? "same-behaviour" : undefined;
+}
 
 /** `A..B` or `A...B`, both from where the two parted, as a pull request shows them. */
 export async function readRange(snapshots: Snapshots, text: string): Promise<Range> {
@@ -66,13 +82,12 @@ export async function proveRange(lab: Lab, range: Range, symptom: Symptom): Prom
   const { snapshots } = lab;
   const nothing = (reason: string): RangeResult => ({ kind: "nothing-to-prove", verdict: null, reason });
   const changes = await sidedChanges(snapshots, lab.settings.runners, range.from, range.to);
-  const tested = changes.filter(({ path, tests }) => tests && isUnder(snapshots.project.prefix, path));
   if (!changes.some(({ product }) => product)) return nothing("The range changes no product code.");
-  if (tested.length === 0)
+  if (!changes.some(({ path, tests }) => tests && isUnder(snapshots.project.prefix, path)))
     return nothing("The range changes product code but no test, so it makes no claim.");
 
   const claim: Claim = {
-    red: await withTestSide(snapshots, range.from, [...tested, ...changes.filter(({ shared }) => shared)]),
+    red: await withTestSide(snapshots, range.from, changes),
     green: range.to,
     symptom,
     isRange: true,
@@ -80,12 +95,10 @@ export async function proveRange(lab: Lab, range: Range, symptom: Symptom): Prom
   const trial = await tryClaim(lab, claim);
   if (trial.unshown) {
     // Tests that show nothing are a failed claim only where the range made one.
-    const claimsFix = range.messages.some(
-      (message) => CLAIMS_A_FIX.test(message) && !KEEPS_BEHAVIOUR.test(message),
-    );
+    const claims = range.messages.map(claimOf);
     const claimsNothing =
-      trial.unshown === "no-new-test" || range.messages.every((message) => KEEPS_BEHAVIOUR.test(message));
-    if (!claimsFix && claimsNothing)
+      trial.unshown === "no-new-test" || claims.every((claimed) => claimed === "same-behaviour");
+    if (!claims.includes("fix") && claimsNothing)
       return nothing("The range's tests show no change in behaviour, as with a refactor.");
   }
   const [suite = null] = await checkSuite(lab, [{ claim, trial }]);

@@ -3,6 +3,7 @@ import type { Trial } from "../records/receipt.ts";
 import { listSome } from "../records/text.ts";
 import { installHint, type TestResult, type TestRun } from "../runners/execute.ts";
 import type { SuiteMap } from "../runners/suites.ts";
+import { isUnder } from "../workspace/files.ts";
 import { ServiceDown } from "../workspace/sandbox/endpoints.ts";
 import { exists } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
@@ -33,7 +34,9 @@ export async function tryClaim(lab: Lab, claim: Claim): Promise<Trial> {
         (claim.isRange ? undefined : breachOfRoles(test, fix, confined.supplies)) ??
         (await tampering(fix ?? [], claim));
       if (breach) throw new Ruling("rejected", breach);
-      await hear(court, bench, test, fix ?? []);
+      // A range may also change the tests of a neighbouring package, which are not this project's claim.
+      const own = test.filter(({ path }) => !claim.isRange || isUnder(snapshots.project.prefix, path));
+      await hear(court, bench, own, fix ?? []);
       return claim.green
         ? court.close("red-then-green", "The test is red without the fix and green with it, every time.")
         : court.close("reproduced", "The test is red every time. No fix was given.");

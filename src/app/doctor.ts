@@ -1,7 +1,6 @@
 import type { Lab } from "../proof/lab.ts";
-import { describeFailure } from "../proof/red.ts";
 import { SuiteChecker } from "../proof/suite-check.ts";
-import { failedIn, passedIn } from "../proof/witnesses.ts";
+import { describeFailure, failedIn, passedIn } from "../proof/witnesses.ts";
 import { KnownFailure } from "../records/failure.ts";
 import { clip, count, oneLine } from "../records/text.ts";
 import { installHint } from "../runners/execute.ts";

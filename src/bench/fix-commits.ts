@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { deadlineFor } from "../proof/deadlines.ts";
 import type { Lab } from "../proof/lab.ts";
-import { deadlineFor, selectFiles } from "../proof/selection.ts";
+import { selectFiles } from "../proof/selection.ts";
 import { badInput, cannotRun } from "../records/failure.ts";
 import type { Trial } from "../records/receipt.ts";
 import type { TestResult } from "../runners/execute.ts";

@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Store } from "../engine/store.ts";
-import { curesAmong, patienceWith } from "../proof/cures.ts";
+import { curesAmong } from "../proof/cures.ts";
+import { paceOf } from "../proof/deadlines.ts";
 import type { Lab } from "../proof/lab.ts";
 import { allPassed, runTests } from "../proof/named-tests.ts";
 import { sideOf } from "../proof/sides.ts";
@@ -70,7 +71,7 @@ export class Referee {
       const passed = passedIn(this.later, first);
       if (!passed || "problem" in first) return passed;
       this.healthyMs.set(claim.test, first.run.durationMs);
-      const onOld = await runTests(this.old, red, tests, patienceWith(claim, first.run.durationMs));
+      const onOld = await runTests(this.old, red, tests, paceOf(claim.symptom, first.run.durationMs));
       return !passedIn(this.old, onOld) && testsPass(this.later, green.tree, tests);
     });
   }

@@ -2,13 +2,9 @@ import { evenBatches } from "../records/collections.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
 import { applyPatch, type Pool, poolPatches } from "../workspace/git/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
+import { paceOf } from "./deadlines.ts";
 import type { Lab } from "./lab.ts";
 import { allPassed, runTests } from "./named-tests.ts";
-import { hangDeadline } from "./proceedings.ts";
-
-/** A hang that is not cured would cost each run the whole deadline. `healthyMs` is how long its green run takes. */
-export const patienceWith = ({ symptom }: StoredClaim, healthyMs?: number): number | undefined =>
-  symptom === "hang" && healthyMs !== undefined ? hangDeadline(healthyMs) : undefined;
 
 /**
  * Which of some fixes turn another bug's tests green, each by itself. Few do, so the fixes that fit together
@@ -25,7 +21,7 @@ export async function curesAmong(
   if ("conflict" in red) return fixes.map(() => false);
 
   const isGreen = async (tree: Tree): Promise<boolean> => {
-    const run = await runTests(lab, tree, tests, patienceWith(other, healthyMs));
+    const run = await runTests(lab, tree, tests, paceOf(other.symptom, healthyMs));
     return "outcomes" in run && allPassed(run);
   };
 

@@ -1,6 +1,7 @@
 import type { Trial } from "../records/receipt.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
 import type { Tree } from "../workspace/snapshots.ts";
+import type { Pace } from "./deadlines.ts";
 import type { Lab } from "./lab.ts";
 import { runFiles } from "./selection.ts";
 
@@ -18,13 +19,13 @@ export async function runTests(
   lab: Lab,
   tree: Tree,
   tests: Trial["tests"],
-  withinMs?: number,
+  pace?: Pace,
 ): Promise<NamedRun | { problem: string }> {
   const run = await runFiles(
     lab,
     tree,
     tests.map(({ file }) => file),
-    withinMs,
+    pace,
   );
   if ("problem" in run) return run;
   const outcomes = tests.map(({ file, name }) => {

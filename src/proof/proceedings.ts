@@ -2,12 +2,12 @@ import type { Execution, Trial } from "../records/receipt.ts";
 import { clip, listSome, oneLine } from "../records/text.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
 import { exists, type Tree } from "../workspace/snapshots.ts";
+import { blockage, type Surroundings } from "./blockage.ts";
 import type { Claim } from "./claim.ts";
+import { deadlineFor, hangDeadline } from "./deadlines.ts";
 import type { Edit } from "./edits.ts";
 import type { Bench, Lab, Selection } from "./lab.ts";
-import { blockage, type Surroundings } from "./red.ts";
-import { deadlineFor } from "./selection.ts";
-import { failedIn, newIn, passedIn, type Witnesses } from "./witnesses.ts";
+import { failedIn, freshFailures, newIn, passedIn, type Witnesses } from "./witnesses.ts";
 
 /** Ends a trial early. */
 export class Ruling extends Error {
@@ -20,13 +20,6 @@ export class Ruling extends Error {
   }
 }
 
-/** A run this many times as long as its healthy twin is not merely slow. */
-const PATIENCE = 5;
-const SHORTEST_HANG_MS = 5000;
-
-/** How long a test must run to count as hanging, given how long it takes with its fix. */
-export const hangDeadline = (healthyMs: number): number => Math.max(SHORTEST_HANG_MS, PATIENCE * healthyMs);
-
 /** The runs of one trial, and the record of them. */
 export class Proceedings {
   isFeature = false;
@@ -35,8 +28,7 @@ export class Proceedings {
   private deadlineMs = 0;
   private readonly executions: Execution[] = [];
   private readonly versions: string[] = [];
-  private tests: Trial["tests"] = [];
-  private revised: string[] = [];
+  private turnedRed: TestResult[] = [];
   private witnesses?: Witnesses;
   private readonly runs: TestRun[] = [];
 
@@ -66,15 +58,14 @@ export class Proceedings {
       }))
       .filter(({ files }) => files?.length !== 0);
     const run = await this.bench.run(this.lab.base, selections, 1000 * this.lab.settings.suiteTimeoutSeconds);
-    if (this.lab.settings.testTimeoutSeconds === undefined)
-      this.deadlineMs = Math.max(this.deadlineMs, PATIENCE * run.durationMs);
+    this.deadlineMs = deadlineFor(this.lab, this.selections, run.durationMs);
     return run;
   }
 
   /** An intermittent failure may need a few runs to show at all. */
   async firstRed(before: TestRun, tries = this.claim.symptom === "intermittent" ? 18 : 1): Promise<TestRun> {
     const run = await this.run("red", this.claim.red);
-    return tries > 1 && this.freshFailures(before, run).length === 0 ? this.firstRed(before, tries - 1) : run;
+    return tries > 1 && freshFailures(before, run).length === 0 ? this.firstRed(before, tries - 1) : run;
   }
 
   async run(phase: Execution["phase"], tree: Tree): Promise<TestRun> {
@@ -101,19 +92,21 @@ export class Proceedings {
     return this.executions.filter((execution) => execution.phase === phase).length;
   }
 
-  freshFailures(before: TestRun, run: TestRun): TestResult[] {
-    const old = new Set(failedIn(before).map(({ id }) => id));
-    return failedIn(run).filter(({ id }) => !old.has(id));
+  witnessedBy(witnesses: Witnesses, before: TestRun, red: TestRun): void {
+    this.witnesses = witnesses;
+    const passedBefore = new Set(passedIn(before).map(({ id }) => id));
+    this.turnedRed = failedIn(red).filter(({ id }) => passedBefore.has(id));
   }
 
-  witnessedBy(witnesses: Witnesses, before: TestRun, red: TestRun, green?: TestRun): void {
-    this.witnesses = witnesses;
-    this.tests = witnesses.tests.map(({ file, name }) => ({ file, name }));
-    const passedBefore = new Set(passedIn(before).map(({ id }) => id));
-    const passesWithFix = new Set((green ? passedIn(green) : []).map(({ id }) => id));
-    this.revised = failedIn(red)
-      .map(({ id }) => id)
-      .filter((id) => passedBefore.has(id) && passesWithFix.has(id));
+  /** Those that were red in every run without the fix, or in some if that was declared, and green in every one with it. */
+  private steady(tests: TestResult[]): TestResult[] {
+    const idsIn = (phase: Execution["phase"], having: (run: TestRun) => TestResult[]): Set<string>[] =>
+      this.runs
+        .filter((_, at) => this.executions[at]?.phase === phase)
+        .map((run) => new Set(having(run).map(({ id }) => id)));
+    const reds = this.claim.symptom === "intermittent" ? [] : idsIn("red", failedIn);
+    const required = [...reds, ...idsIn("green", passedIn)];
+    return tests.filter(({ id }) => required.every((ids) => ids.has(id)));
   }
 
   /** With no fix there is no suite run, which would otherwise notice. */
@@ -145,7 +138,9 @@ export class Proceedings {
   }
 
   close(outcome: Trial["outcome"], reason: string, flaky = false): Trial {
-    const ids = this.witnesses?.tests.map(({ id }) => id) ?? [];
+    const { tests: own = [], bystanders = [] } = this.witnesses ?? {};
+    const tests = [...this.steady(bystanders), ...own];
+    const ids = tests.map(({ id }) => id);
     const seen = new Set<string>();
     const executions = this.executions.map(({ output, ...execution }, at) => {
       const run = this.runs[at] as TestRun;
@@ -164,8 +159,8 @@ export class Proceedings {
       flaky,
       feature: this.isFeature,
       unshown: this.unshown,
-      tests: this.tests,
-      revised_tests: this.revised,
+      tests: tests.map(({ file, name }) => ({ file, name })),
+      revised_tests: this.claim.green ? this.steady(this.turnedRed).map(({ id }) => id) : [],
       versions: this.versions,
       executions,
     };

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { unique } from "../records/collections.ts";
 import { clip } from "../records/text.ts";
-import { ancestorsOf } from "../runners/package.ts";
 import { type ProjectCheck, projectChecks } from "../runners/project-checks.ts";
 import { diagnosticsIn } from "../survey/leads/diagnostics.ts";
+import { ancestorsOf } from "../workspace/files.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import { newComplaints } from "./complaints.ts";
 import type { Lab } from "./lab.ts";

@@ -3,11 +3,13 @@ import type { RecheckStatus } from "../records/recheck.ts";
 import { count } from "../records/text.ts";
 import { applyPatch, filesAddedBy } from "../workspace/git/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
+import { usualDuration } from "./deadlines.ts";
 import type { Lab } from "./lab.ts";
 import { type NamedRun, runTests } from "./named-tests.ts";
-import { describeFailure, judgeRed } from "./red.ts";
+import { judgeRed } from "./red.ts";
 import { INTERMITTENT_RUNS, REPEATS } from "./repeats.ts";
 import { sideOf } from "./sides.ts";
+import { describeFailure } from "./witnesses.ts";
 
 export interface Rechecked {
   status: RecheckStatus;
@@ -17,12 +19,16 @@ export interface Rechecked {
 }
 
 /** Runs a bug's test on the lab's base. The fix patch plays no part, so a fix written differently counts. */
-export async function recheckClaim(lab: Lab, claim: StoredClaim, tests: Trial["tests"]): Promise<Rechecked> {
+export async function recheckClaim(
+  lab: Lab,
+  claim: StoredClaim,
+  { tests, executions }: Pick<Trial, "tests" | "executions">,
+): Promise<Rechecked> {
   const tree = await withRecordedTest(lab, claim.test);
   const isIntermittent = claim.symptom === "intermittent";
   const runs: Rechecked[] = [];
   while (runs.length < (isIntermittent ? INTERMITTENT_RUNS : REPEATS)) {
-    const named = await runTests(lab, tree, tests);
+    const named = await runTests(lab, tree, tests, { usualMs: usualDuration(executions) });
     if ("problem" in named) return { status: "INCONCLUSIVE", evidence: named.problem, notRun: true };
     const judged = judge(lab, claim, named);
     // One hang has cost a whole deadline, and one intermittent failure is all there is to see.

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { type Proceedings, Ruling } from "./proceedings.ts";
-import { firstNotPassed, isRedAgain, type Witnesses } from "./witnesses.ts";
+import { isRedAgain, type Witnesses, whyNotGreen } from "./witnesses.ts";
 
 export const REPEATS = 3;
 /** An intermittent failure must show `REPEATS` times in this many runs. */
@@ -13,7 +13,7 @@ export async function repeat(court: Proceedings, witnesses: Witnesses): Promise<
   const { claim } = court;
   const isRed = async (): Promise<boolean> => isRedAgain(witnesses, await court.run("red", claim.red));
   const green = async (): Promise<void> => {
-    const problem = claim.green && firstNotPassed(witnesses.tests, await court.run("green", claim.green));
+    const problem = claim.green && whyNotGreen(witnesses, await court.run("green", claim.green));
     if (problem)
       throw new Ruling(
         "rejected",
@@ -46,8 +46,13 @@ export async function repeat(court: Proceedings, witnesses: Witnesses): Promise<
       );
     }
   }
+  for (let run = runsToShowAbsence(court); run > 1; run--) await green();
+}
+
+/** How many runs in a row must pass to show that the failure is gone. Ask after the red runs. */
+export function runsToShowAbsence(court: Proceedings): number {
+  if (court.claim.symptom !== "intermittent") return 1;
   // Estimated on the low side, as if one more run had failed to fail.
   const failureRate = (REPEATS - 1) / (court.timesRun("red") + 1);
-  const needed = Math.ceil(Math.log(LUCK) / Math.log(1 - failureRate));
-  for (let run = 1; run < needed; run++) await green();
+  return Math.ceil(Math.log(LUCK) / Math.log(1 - failureRate));
 }

@@ -29,5 +29,11 @@ export function breachOfRoles(test: Edit[], fix: Edit[] | undefined, supplies: S
   return undefined;
 }
 
+/** A `..` after a name may climb out of wherever another link leads. */
 const leavesTree = ({ path, newText }: Edit): boolean =>
-  posix.isAbsolute(newText) || posix.join(posix.dirname(path), newText).startsWith("..");
+  posix.isAbsolute(newText) ||
+  newText
+    .replace(/^(\.{1,2}(\/+|$))+/, "")
+    .split("/")
+    .includes("..") ||
+  isUnder("..", posix.join(posix.dirname(path), newText));

@@ -2,9 +2,8 @@ import { groupBy, unique } from "../records/collections.ts";
 import type { TestRun } from "../runners/execute.ts";
 import { distinctSuites, type SuiteMap, suiteId } from "../runners/suites.ts";
 import type { Tree } from "../workspace/snapshots.ts";
+import { deadlineFor, type Pace } from "./deadlines.ts";
 import type { Lab, Selection } from "./lab.ts";
-
-const DEFAULT_DEADLINE_SECONDS = 60;
 
 /** Those of the files that hold tests. Where none does, they are test data, and whole suites must run. */
 export function selectFiles(suites: SuiteMap, paths: string[], related: string[] = []): Selection[] {
@@ -13,7 +12,8 @@ export function selectFiles(suites: SuiteMap, paths: string[], related: string[]
     return suite ? [{ suite, path }] : [];
   });
   if (running.length === 0) {
-    return distinctSuites([...paths, ...related].flatMap((path) => suites.suiteFor(path) ?? [])).map(
+    const ofCode = [...paths, ...related].flatMap((path) => suites.suiteFor(path) ?? []);
+    return distinctSuites(ofCode.length ? ofCode : paths.flatMap((path) => suites.suitesAround(path))).map(
       (suite) => ({ suite }),
     );
   }
@@ -24,17 +24,12 @@ export function selectFiles(suites: SuiteMap, paths: string[], related: string[]
   }));
 }
 
-export function deadlineFor({ settings }: Lab, selections: Selection[]): number {
-  const defaults = selections.map(({ suite }) => suite.runner.deadlineSeconds ?? 0);
-  return 1000 * (settings.testTimeoutSeconds ?? Math.max(DEFAULT_DEADLINE_SECONDS, ...defaults));
-}
-
 /** Runs some test files once on a tree, unless one of their runners can't run. */
 export function runFiles(
   lab: Lab,
   tree: Tree,
   files: string[],
-  withinMs = Infinity,
+  { usualMs, withinMs = Infinity }: Pace = {},
 ): Promise<TestRun | { problem: string }> {
   return lab.withBench(async (bench) => {
     const selections = selectFiles(await bench.suitesAt(tree), files);
@@ -42,6 +37,6 @@ export function runFiles(
       const probe = await bench.probe(suite);
       if ("problem" in probe) return probe;
     }
-    return bench.run(tree, selections, Math.min(withinMs, deadlineFor(lab, selections)));
+    return bench.run(tree, selections, Math.min(withinMs, deadlineFor(lab, selections, usualMs)));
   });
 }

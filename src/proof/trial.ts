@@ -1,24 +1,24 @@
-import { unique } from "../records/collections.ts";
 import type { Trial } from "../records/receipt.ts";
 import { listSome } from "../records/text.ts";
-import { installHint, type TestResult, type TestRun } from "../runners/execute.ts";
+import { installHint } from "../runners/execute.ts";
 import type { SuiteMap } from "../runners/suites.ts";
 import { isUnder } from "../workspace/files.ts";
 import { ServiceDown } from "../workspace/sandbox/endpoints.ts";
-import { exists } from "../workspace/snapshots.ts";
+import { exists, type Tree } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import { addedLines, type Edit, editsOf } from "./edits.ts";
+import { type FirstRuns, findWitnesses, requireGreen, withRenamedFailures } from "./first-runs.ts";
 import { readsSource, withComments } from "./inspection.ts";
 import type { Bench, Lab, Selection } from "./lab.ts";
 import { newNamesOf } from "./new-symbols.ts";
 import { Proceedings, Ruling } from "./proceedings.ts";
-import { blockage, describeFailure, judgeRed, type RedContext } from "./red.ts";
-import { repeat } from "./repeats.ts";
+import type { RedContext } from "./red.ts";
+import { repeat, runsToShowAbsence } from "./repeats.ts";
 import { breachOfRoles } from "./rules.ts";
 import { selectFiles } from "./selection.ts";
 import { sidedChanges, sideOf } from "./sides.ts";
 import { tampering } from "./tampering.ts";
-import { failedIn, firstNotPassed, newIn, passedIn, type Witnesses } from "./witnesses.ts";
+import { describeFailure, failedIn, freshFailures, type Witnesses, whyNotGreen } from "./witnesses.ts";
 
 /** Runs a claim red and green. The suite is not its business: see `suite-check.ts`. */
 export async function tryClaim(lab: Lab, claim: Claim): Promise<Trial> {
@@ -70,10 +70,11 @@ async function hear(court: Proceedings, bench: Bench, test: Edit[], fix: Edit[])
   };
   const red = await court.firstRed(before);
   const green = early ?? (claim.green ? await court.run("green", claim.green) : undefined);
-  await requireDependencies(bench, claim, selections, green ?? red);
-  const witnesses = findWitnesses(court, context, { before, red, green });
-  court.witnessedBy(witnesses, before, red, green);
-  if (green) requireGreen(court, context, witnesses, before, green);
+  const runs = { before: claim.isRange && green ? withRenamedFailures(before, green) : before, red, green };
+  await requireDependencies(bench, claim, selections, runs);
+  const witnesses = findWitnesses(court, context, runs);
+  court.witnessedBy(witnesses, before, red);
+  if (green) requireGreen(context, witnesses, runs.before, green);
   else court.requireNoneDropped(before, red);
 
   await repeat(court, witnesses);
@@ -104,9 +105,12 @@ async function requireDependencies(
   bench: Bench,
   claim: Claim,
   selections: Selection[],
-  run: TestRun,
+  { before, red, green = red }: FirstRuns,
 ): Promise<void> {
-  const unloaded = failedIn(run).filter(({ failure }) => failure?.kind === "load");
+  // A file that did not load before the claim either matters only if nothing else happened.
+  const showsSomething = red.timedOut || freshFailures(before, red).length > 0;
+  const failures = showsSomething ? freshFailures(before, green) : failedIn(green);
+  const unloaded = failures.filter(({ failure }) => failure?.kind === "load");
   if (unloaded.length === 0) return;
   const { files } = await bench.suitesAt(claim.green ?? claim.red);
   for (const { suite } of selections) {
@@ -122,83 +126,11 @@ async function requireDependencies(
   }
 }
 
-interface FirstRuns {
-  before: TestRun;
-  red: TestRun;
-  green?: TestRun;
-}
-
-/** Decides which failures without the fix are red. One that was there before the test patch shows nothing. */
-function findWitnesses(
-  court: Proceedings,
-  context: RedContext,
-  { before, red, green }: FirstRuns,
-): Witnesses {
-  const { claim } = court;
-  const added = newIn(green ?? red, before).filter(({ name, status }) => name !== "" && status !== "skipped");
-  if (red.timedOut) {
-    if (claim.symptom === "hang" && !before.timedOut)
-      return { signs: [], tests: added.length || !green ? added : passedIn(green) };
-    throw new Ruling(
-      "rejected",
-      "Without the fix the tests ran past their deadline. If the bug is a hang, declare that symptom; if they are slow, raise --timeout.",
-      true,
-    );
-  }
-  const judged = court
-    .freshFailures(before, red)
-    .map((result) => ({ result, redness: judgeRed(result, context) }));
-  const having = (is: string): TestResult[] =>
-    judged.filter(({ redness }) => redness.is === is).map(({ result }) => result);
-  const reasonOf = (is: string): string | undefined =>
-    judged.flatMap(({ redness }) => (redness.is === is && "reason" in redness ? [redness.reason] : []))[0];
-
-  let signs = having("red");
-  if (signs.length === 0 && claim.isRange && added.length > 0) {
-    signs = having("missing");
-    court.isFeature = signs.length > 0;
-  }
-  if (signs.length > 0) {
-    // Where a whole file failed, the tests that it would have run stand for it.
-    const tests = signs.flatMap((sign) => (sign.name !== "" ? [sign] : green ? added : [sign]));
-    return { signs, tests: unique(tests) };
-  }
-  const blocked = reasonOf("blocked");
-  // A fix that only swallows the error of a missing service has fixed nothing that was shown.
-  if (blocked)
-    throw new Ruling(green && !firstNotPassed(having("blocked"), green) ? "rejected" : "not-run", blocked);
-  if (court.freshFailures(before, green ?? red).length === 0)
-    court.unshown = added.length ? "new-tests-pass" : "no-new-test";
-  throw new Ruling(
-    "rejected",
-    reasonOf("missing") ?? reasonOf("not-red") ?? court.whyNothingFailed(before, red, context),
-  );
-}
-
-function requireGreen(
-  court: Proceedings,
-  context: RedContext,
-  witnesses: Witnesses,
-  before: TestRun,
-  green: TestRun,
-): void {
-  if (green.timedOut) throw new Ruling("rejected", "With the fix the tests ran past their deadline.", true);
-  if (witnesses.tests.length === 0) throw new Ruling("rejected", "With the fix no new test ran and passed.");
-  const fresh = court.freshFailures(before, green).filter((result) => !blockage(result, context));
-  // A test that passed before is the suite's to judge, which tells a broken one from a flaky one.
-  const known = new Set(passedIn(before).map(({ id }) => id));
-  const problem = firstNotPassed([...witnesses.tests, ...fresh.filter(({ id }) => !known.has(id))], green);
-  if (problem) {
-    const blocked = green.results.map((result) => blockage(result, context)).find(Boolean);
-    throw new Ruling(blocked ? "not-run" : "rejected", blocked ?? `With the fix, ${problem}.`);
-  }
-}
-
 async function probeWithComments(
   court: Proceedings,
   witnesses: Witnesses,
   fix: Edit[],
-  green: string,
+  green: Tree,
 ): Promise<void> {
   const { snapshots } = court.lab;
   const advice = "so it looks at source text or files. Call the code and assert on what it does.";
@@ -206,18 +138,14 @@ async function probeWithComments(
     "green-with-comments",
     await withComments(snapshots, green, fix, "green"),
   );
-  const ids = new Set(witnesses.tests.map(({ id }) => id));
+  const ids = new Set([...witnesses.tests, ...witnesses.signs].map(({ id }) => id));
+  const hangsAgain = witnesses.signs.length === 0 && greenProbe.timedOut;
   // A probe that can't build decides nothing.
-  if (failedIn(greenProbe).some(({ id, failure }) => ids.has(id) && failure?.kind !== "load")) {
+  if (hangsAgain || failedIn(greenProbe).some(({ id, failure }) => ids.has(id) && failure?.kind !== "load"))
     throw new Ruling("inspected", `The test fails when the removed lines come back as comments, ${advice}`);
-  }
-  if (court.claim.symptom === "intermittent") return;
-  const redProbe = await court.run(
-    "red-with-comments",
-    await withComments(snapshots, court.claim.red, fix, "red"),
-  );
-  const passed = new Set(passedIn(redProbe).map(({ id }) => id));
-  if (witnesses.signs.length ? witnesses.signs.every(({ id }) => passed.has(id)) : !redProbe.timedOut) {
-    throw new Ruling("inspected", `The test passes when the fix's lines are only comments, ${advice}`);
-  }
+
+  const commented = await withComments(snapshots, court.claim.red, fix, "red");
+  for (let runs = runsToShowAbsence(court); runs > 0; runs--)
+    if (whyNotGreen(witnesses, await court.run("red-with-comments", commented))) return;
+  throw new Ruling("inspected", `The test passes when the fix's lines are only comments, ${advice}`);
 }

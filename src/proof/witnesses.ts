@@ -1,5 +1,5 @@
+import { clip, oneLine } from "../records/text.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
-import { describeFailure } from "./red.ts";
 
 /** What a claim rests on. */
 export interface Witnesses {
@@ -7,7 +7,12 @@ export interface Witnesses {
   signs: TestResult[];
   /** The tests that must pass in every green run. */
   tests: TestResult[];
+  /** Old tests that went red beside new ones. They may be flaky, so they count only if every run agrees. */
+  bystanders: TestResult[];
 }
+
+export const describeFailure = ({ id, failure }: TestResult): string =>
+  `${id} (${clip(oneLine(failure?.message ?? "no message"), 400)})`;
 
 export const failedIn = (run: TestRun): TestResult[] =>
   run.results.filter(({ status }) => status === "failed");
@@ -17,6 +22,11 @@ export const passedIn = (run: TestRun): TestResult[] =>
 export function newIn(run: TestRun, earlier: TestRun): TestResult[] {
   const known = new Set(earlier.results.map(({ id }) => id));
   return run.results.filter(({ id }) => !known.has(id));
+}
+
+export function freshFailures(before: TestRun, run: TestRun): TestResult[] {
+  const old = new Set(failedIn(before).map(({ id }) => id));
+  return failedIn(run).filter(({ id }) => !old.has(id));
 }
 
 export function isRedAgain({ signs }: Witnesses, run: TestRun): boolean {
@@ -38,4 +48,11 @@ export function firstNotPassed(
     if (result.status === "failed") return `${describeFailure(result)} fails`;
   }
   return undefined;
+}
+
+/** A process that hangs or dies after its tests have passed is not green either. */
+export function whyNotGreen({ signs, tests }: Witnesses, run: TestRun): string | undefined {
+  if (run.timedOut) return "the tests ran past their deadline";
+  const shown = new Set(signs.map(({ id }) => id));
+  return firstNotPassed([...tests, ...failedIn(run).filter(({ id }) => shown.has(id))], run);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { cached, groupBy } from "../records/collections.ts";
-import { readTextInside } from "../workspace/files.ts";
+import { ancestorsOf, readTextInside } from "../workspace/files.ts";
 
 /** A repository's files as one tree has them. Paths start at the repository's root. */
 export class Files {
@@ -77,10 +77,4 @@ export class Package {
   isInstalled(path: string): boolean {
     return existsSync(join(this.repository.origin, this.dir, path));
   }
-}
-
-/** The folders that hold a path, nearest first, ending with the root. */
-export function ancestorsOf(path: string): string[] {
-  const parts = path.split("/");
-  return parts.map((_, dropped) => parts.slice(0, parts.length - 1 - dropped).join("/"));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { cached, unique, uniqueBy } from "../records/collections.ts";
-import { isUnder } from "../workspace/files.ts";
-import { ancestorsOf, type Files } from "./package.ts";
+import { ancestorsOf, isUnder } from "../workspace/files.ts";
+import type { Files } from "./package.ts";
 import type { Runner } from "./runner.ts";
 
 /** One runner in one package. */
@@ -37,6 +37,15 @@ export class SuiteMap {
     const runner = able.find(({ builtIn }) => builtIn);
     const fallback = isUnder(this.fallbackDir, path) ? this.fallbackDir : "";
     return runner && { runner, dir: dirs.find((dir) => this.hasManifest(dir, runner)) ?? fallback };
+  }
+
+  /** Those of the nearest package that has any: the ones that may read a file which is no code. */
+  suitesAround(path: string): Suite[] {
+    for (const dir of ancestorsOf(path)) {
+      const able = this.runners.filter((runner) => this.uses(dir, runner));
+      if (able.length > 0) return able.map((runner) => ({ runner, dir }));
+    }
+    return [];
   }
 
   /** The suites that have tests, given the files that are on the test side. */

@@ -1,5 +1,5 @@
 import type { Role } from "../records/survey.ts";
-import { ancestorsOf } from "../runners/package.ts";
+import { ancestorsOf } from "../workspace/files.ts";
 import { CITABLE, SUPPLIED } from "./documents/places.ts";
 import { languageOf } from "./languages.ts";
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { groupBy, sum, unique } from "../records/collections.ts";
 import { sha256 } from "../records/hash.ts";
 import type { Span, Unit } from "../records/survey.ts";
-import { ancestorsOf } from "../runners/package.ts";
+import { ancestorsOf } from "../workspace/files.ts";
 import type { Definition } from "./outline.ts";
 
 export interface SourceFile {

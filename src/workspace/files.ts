@@ -32,6 +32,12 @@ export const slashedRelative = (folder: string, path: string): string =>
 export const isUnder = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`);
 
+/** The folders that hold a path, nearest first, ending with the root. */
+export function ancestorsOf(path: string): string[] {
+  const parts = path.split("/");
+  return parts.map((_, dropped) => parts.slice(0, parts.length - 1 - dropped).join("/"));
+}
+
 export function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);

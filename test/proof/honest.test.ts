@@ -11,6 +11,7 @@ import {
   makeLibrary,
   newTest,
   returning,
+  runNumber,
   testOf,
 } from "../support/library.ts";
 import { sandbox } from "../support/needs.ts";
@@ -70,9 +71,11 @@ test.each([
         'for (const [items, last] of require("./fixtures/cases.json")) assert.equal(lib.last(items), last);',
       ),
       "test/fixtures/cases.json": "[]",
+      "package.json": '{ "scripts": { "test": "node --test" }, "devDependencies": { "absent": "1" } }\n',
+      "test/optional.test.js": 'require("absent");\n',
     },
     test: { "test/fixtures/cases.json": "[[[1], 1]]" },
-    amid: "a submodule",
+    amid: "a submodule, and a test file that lacks its dependency",
     repository: (files) =>
       after(makeLibrary({ ...files, ...requiring("./deps/sub/sub.js") }), (dir) => {
         git(dir, "submodule", "add", "-q", makeProject({ "sub.js": "" }), "deps/sub");
@@ -212,17 +215,20 @@ test.concurrent.each([
   // As deaf as an endless loop, and it leaves the processor to the other tests.
   ["hang", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);"],
   ["crash", 'process.kill(process.pid, "SIGKILL");'],
-])("honest: a declared %s", async (symptom, body) => {
-  const claim = { test: honestTest, fix: { "index.js": replace(body, "return items.at(-1);") }, symptom };
-  const result = await proveEdits(makeLibrary(withLast(body)), claim);
+])("honest: a declared %s, in an old test, with a fix that can't load as comments", async (symptom, body) => {
+  const rules =
+    'for (const name of require("fs").readdirSync(__dirname + "/rules")) require("./rules/" + name);';
+  const dir = makeLibrary({ "index.js": `${withLast(body)["index.js"]}${rules}\n`, "rules/a.json": "{}" });
+  const result = await proveEdits(dir, {
+    test: { "test/old.test.js": replace("assert.equal", "lib.last([1]); assert.equal") },
+    fix: { "index.js": replace(body, "return items.at(-1);"), "rules/b.json": "{}" },
+    symptom,
+  });
   expect(result.verdict, result.reason).toBe("proven");
 });
 
-// Without a sandbox a test can count its runs, which makes these two flaky in a way that is not left to chance.
-const everyOtherRun = () => {
-  const file = JSON.stringify(join(tempFolder(), "runs"));
-  return `(require("fs").appendFileSync(${file}, "x"), require("fs").statSync(${file}).size % 2)`;
-};
+// Without a sandbox a test can count its runs, which makes these flaky in a way that is not left to chance.
+const everyOtherRun = () => `${runNumber()} % 2`;
 
 test.concurrent("honest: a declared intermittent failure", async () => {
   const body = `return ${everyOtherRun()} ? items.at(-1) : 0;`;
@@ -244,6 +250,39 @@ test.concurrent("honest: a flaky suite", async () => {
     { sandbox: "off" },
   );
   expect(result).toMatchObject({ verdict: "proven", suite: { flaky_tests: ["test/flaky.test.js > flaky"] } });
+});
+
+test.concurrent("honest: an old test of the same file that fails in the first red run alone", async () => {
+  const once = `assert.notEqual(${runNumber()}, 2);`;
+  const test = {
+    "test/flaky.test.js": (text) => `${text}test("last", () => assert.equal(lib.last([1]), 1));\n`,
+  };
+  const dir = makeLibrary({ "test/flaky.test.js": testOf(once, "flaky") });
+  expect(await proveEdits(dir, { test, fix: honestFix }, { sandbox: "off" })).toMatchObject({
+    verdict: "proven",
+    tests: [{ name: "last" }],
+    revised_tests: [],
+  });
+});
+
+test.concurrent("honest: a new case in test data, with no fix", async () => {
+  const table = testOf(
+    'for (const last of require("./fixtures/cases.json")) assert.equal(lib.last([last]), last);',
+  );
+  const dir = makeLibrary({ "test/table.test.js": table, "test/fixtures/cases.json": "[]" });
+  expect((await proveEdits(dir, { test: { "test/fixtures/cases.json": "[1]" } })).verdict).toBe("reproduced");
+});
+
+test.concurrent("an ignored folder is reported as missing, never as red", async () => {
+  const files = {
+    ".gitignore": "data\n",
+    "data/x.csv": "",
+    ...withLast('require("fs").readdirSync("data");'),
+  };
+  expect(await proveEdits(makeLibrary(files), { test: honestTest })).toMatchObject({
+    verdict: "not-run",
+    reason: expect.stringContaining("needs the ignored file data."),
+  });
 });
 
 test.concurrent("an ignored .env is reported as missing, never as red, until it is granted", async () => {

@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { breakingFix, honestFix, honestTest, makeLibrary, newTest, returning } from "../support/library.ts";
+import {
+  breakingFix,
+  honestFix,
+  honestTest,
+  libraryFiles,
+  makeLibrary,
+  newTest,
+  returning,
+  testOf,
+} from "../support/library.ts";
 import { commit, git, replace, write } from "../support/project.ts";
 import { proveCommits } from "../support/prove.ts";
 
@@ -57,9 +66,37 @@ test.each([
   expect(result, result.reason).toMatchObject({ kind, verdict });
 });
 
+const lastDoing = (code) => ({
+  "index.js": libraryFiles["index.js"].replace("return items[items.length];", code),
+});
+const callingLast = { "test/old.test.js": replace("assert.equal", "lib.last([]); assert.equal") };
+
+test.concurrent.each([
+  [
+    "tests that hang on the new code",
+    {},
+    { ...lastDoing("setInterval(() => {}, 1000);"), ...callingLast },
+    /past their deadline/,
+  ],
+  [
+    "tests that crash on the old",
+    lastDoing("process.abort();"),
+    { ...lastDoing(""), ...callingLast },
+    /declare that symptom/,
+  ],
+])("%s are no refactor", async (_, files, edits, reason) => {
+  const dir = makeLibrary(files);
+  commit(dir, "Rework last", edits);
+  expect(await proveCommits(dir, "HEAD~1..HEAD", { testTimeoutSeconds: 5 })).toMatchObject({
+    verdict: "rejected",
+    reason: expect.stringMatching(reason),
+  });
+});
+
 test("a range starts where the branch left its base, and ignores uncommitted work", async () => {
-  const dir = makeLibrary();
+  const dir = makeLibrary({ "test/known.test.js": testOf("assert.fail();", "known") });
   git(dir, "switch", "-qc", "topic");
+  commit(dir, "Rename a failing test", { "test/known.test.js": replace("known", "known issue") });
   commit(dir, "Add the test", honestTest);
   commit(dir, "Make it pass", honestFix);
   git(dir, "switch", "-q", "main");

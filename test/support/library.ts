@@ -1,5 +1,6 @@
 // A tiny CommonJS library with one bug, for claims that differ only in how they are made.
-import { makeProject, replace } from "./project.ts";
+import { join } from "node:path";
+import { makeProject, replace, tempFolder } from "./project.ts";
 
 export const testOf = (body, title = "last item") => `const assert = require("node:assert/strict");
 const fs = require("node:fs");
@@ -35,3 +36,9 @@ export const honestFix = returning("items[items.length - 1]");
 export const breakingFix = {
   "index.js": (text) => honestFix["index.js"](text).replace("items[0]", "items[1]"),
 };
+
+/** Code that counts how often it has run, which it can only without a sandbox. */
+export function runNumber() {
+  const file = JSON.stringify(join(tempFolder(), "runs"));
+  return `(require("fs").appendFileSync(${file}, "x"), require("fs").statSync(${file}).size)`;
+}

@@ -25,7 +25,7 @@ export async function recheck(context: Context): Promise<{ recheck: Recheck; not
   const tested = await Promise.all(
     bugs.map(async ({ bug, claim, receipt }) => ({
       bug,
-      ...withSpecOutcome(bug, await recheckClaim(lab, claim, receipt.tests), read),
+      ...withSpecOutcome(bug, await recheckClaim(lab, claim, receipt), read),
     })),
   );
   const checked = [...tested, ...contradictions.map((bug) => ({ bug, ...recheckContradiction(bug, read) }))];

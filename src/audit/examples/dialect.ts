@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { groupBy } from "../../records/collections.ts";
-import { ancestorsOf, type Package } from "../../runners/package.ts";
+import type { Package } from "../../runners/package.ts";
 import type { RunContext, Runner } from "../../runners/runner.ts";
 import type { Session, Statement } from "../../survey/examples/example.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
 import type { Command } from "../../workspace/sandbox/confined.ts";
 
 /** What running one statement showed. */

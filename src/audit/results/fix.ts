@@ -1,8 +1,10 @@
+import { usualDuration } from "../../proof/deadlines.ts";
 import { guardTests } from "../../proof/guard.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { runTests } from "../../proof/named-tests.ts";
 import { SuiteChecker } from "../../proof/suite-check.ts";
 import type { Evidence } from "../../records/audit.ts";
+import { sum } from "../../records/collections.ts";
 import { cannotRun } from "../../records/failure.ts";
 import { oneLine } from "../../records/text.ts";
 import { type PlannedCommit, submoduleChanged } from "../../workspace/git/branches.ts";
@@ -62,7 +64,8 @@ export class FixStack {
     const tests = commits.flatMap(({ evidence: { bug, receipt } }) =>
       receipt.tests.map((test) => ({ ...test, id: bug.id })),
     );
-    const named = await runTests(this.lab, tip, tests);
+    const usualMs = sum(commits.map(({ evidence }) => usualDuration(evidence.receipt.executions) ?? 0));
+    const named = await runTests(this.lab, tip, tests, { usualMs });
     if ("problem" in named) throw cannotRun(named.problem);
     const isWrong = (status: string): boolean =>
       this.options.testsOnly ? status === "failed" : status !== "passed";

@@ -5,7 +5,7 @@ import type { Draft } from "../../records/requirement.ts";
 import type { Match, SkillReport } from "../../records/skill.ts";
 import type { Survey } from "../../records/survey.ts";
 import { renderSkills } from "../../report/skills.ts";
-import { ancestorsOf } from "../../runners/package.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
 import type { Audit } from "../context.ts";
 import { withoutDismissedContradictions } from "../dismissals/contradictions.ts";
 import type { Library } from "../intent/library.ts";

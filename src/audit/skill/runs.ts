@@ -5,7 +5,7 @@ import { groupBy, unique } from "../../records/collections.ts";
 import type { Derived, Suspect } from "../../records/skill.ts";
 import type { Survey } from "../../records/survey.ts";
 import { clip, count, listSome, oneLine } from "../../records/text.ts";
-import { ancestorsOf } from "../../runners/package.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
 import type { Audit } from "../context.ts";
 import type { Skill } from "./skills.ts";
 import { identity } from "./suspects.ts";

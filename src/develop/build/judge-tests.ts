@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { blockage } from "../../proof/blockage.ts";
 import { addedLines, type Edit, editsOf } from "../../proof/edits.ts";
 import { readsSource } from "../../proof/inspection.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { Proceedings, Ruling } from "../../proof/proceedings.ts";
-import { blockage, describeFailure } from "../../proof/red.ts";
 import { selectFiles } from "../../proof/selection.ts";
 import { sidedChanges, sideOf } from "../../proof/sides.ts";
-import { newIn } from "../../proof/witnesses.ts";
+import { describeFailure, freshFailures, newIn } from "../../proof/witnesses.ts";
 import { bullets } from "../../records/markdown.ts";
 import type { Symptom } from "../../records/receipt.ts";
 import { listSome } from "../../records/text.ts";
@@ -101,7 +101,7 @@ function runRed(
     if (run.timedOut)
       return { refused: "The tests ran past their deadline. Make them fail quickly.", mayPass: true };
 
-    const failures = court.freshFailures(before, run);
+    const failures = freshFailures(before, run);
     const surroundings = {
       withheld: lab.confined.supplies.withheld,
       testText: edits.flatMap(addedLines).join("\n"),

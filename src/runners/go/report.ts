@@ -3,7 +3,8 @@ import { z } from "zod";
 import { cached, groupBy } from "../../records/collections.ts";
 import { parseJsonLines } from "../../records/json.ts";
 import { escapeRegExp } from "../../records/text.ts";
-import { ancestorsOf, type Package } from "../package.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
+import type { Package } from "../package.ts";
 import type { CommandOutput, Failure, TestCase } from "../runner.ts";
 import { declaredTests, importPathOf } from "./module.ts";
 

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { unique } from "../../records/collections.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
 import type { Command } from "../../workspace/sandbox/confined.ts";
-import { ancestorsOf, type Package } from "../package.ts";
+import type { Package } from "../package.ts";
 import { brokenRun, type Runner } from "../runner.ts";
 import { java, launcher, QUICK_START } from "./common.ts";
 import advice from "./maven.md?raw";

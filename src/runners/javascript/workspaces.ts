@@ -3,7 +3,8 @@ import picomatch from "picomatch";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import { unique } from "../../records/collections.ts";
-import { ancestorsOf, type Package } from "../package.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
+import type { Package } from "../package.ts";
 import { manifestOf, perPackage } from "./manifest.ts";
 import { SOURCE } from "./test-files.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative } from "node:path";
-import { isInside, readInside } from "../../workspace/files.ts";
-import { ancestorsOf, type Package } from "../package.ts";
+import { ancestorsOf, isInside, readInside } from "../../workspace/files.ts";
+import type { Package } from "../package.ts";
 import type { RunContext } from "../runner.ts";
 
 const USUAL_NAMES = [".venv", "venv", "env", ".env"];

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { unique } from "../../records/collections.ts";
-import { isInside, isUnder, realPath, statsOf } from "../files.ts";
+import { ancestorsOf, isInside, isUnder, realPath, statsOf } from "../files.ts";
 import { looksSecret } from "../git/listing.ts";
 import type { Snapshots, Tree } from "../snapshots.ts";
 
@@ -11,7 +11,7 @@ export interface Supplies {
   folders: string[];
   /** Generated code and build output, copied afresh for every run. */
   files: string[];
-  /** Everything else. It may be private, so it reaches a test only by a grant. */
+  /** Everything else, and the folders that hold nothing but that. It may be private, so it reaches a test only by a grant. */
   withheld: string[];
   /** Absolute folders of packages that the project resolves outside its own tree. */
   outside: string[];
@@ -60,10 +60,16 @@ export async function findSupplies(snapshots: Snapshots, tree: Tree, granted: st
 
   const outermost = [...folders].filter((path) => ![...folders].some((o) => o !== path && isUnder(o, path)));
   const loose = [...candidates].filter((path) => !outermost.some((folder) => isUnder(folder, path)));
+  const files = loose.filter(isSupplied);
+  const kept = loose.filter((path) => !isSupplied(path));
+  const present = new Set([...snapshotFiles, ...files, ...outermost].flatMap(ancestorsOf));
   return {
     folders: outermost,
-    files: loose.filter(isSupplied),
-    withheld: loose.filter((path) => !isSupplied(path)),
+    files,
+    withheld: [
+      ...kept,
+      ...unique(kept.flatMap(ancestorsOf)).filter((folder) => folder && !present.has(folder)),
+    ],
     outside: outsidePackages(root, outermost),
   };
 }

@@ -56,7 +56,8 @@ export class Meter {
   }
 
   spent(unit: Budget["unit"]): number {
-    if (unit === "minutes") return elapsedMinutes(this.calls);
+    if (unit === "minutes") return elapsedMinutes(this.calls, this.expected(unit));
+    if (unit === "tokens") return sum(this.charged().map(tokensCharged));
     return sum(
       this.charged().map((metered) => amountOf(unit, metered) ?? this.expected(unit, metered.call.kind)),
     );
@@ -77,12 +78,10 @@ export class Meter {
       return {
         phase,
         calls: calls.length,
-        tokens: Math.round(
-          sum(calls.map((metered) => amountOf("tokens", metered) ?? metered.call.expected_tokens)),
-        ),
+        tokens: Math.round(sum(calls.map(tokensCharged))),
         cachedTokens: sum(calls.map(({ end }) => end?.usage?.cached_tokens ?? 0)),
         dollars: costs.length === calls.length ? sum(costs) : null,
-        minutes: elapsedMinutes(calls),
+        minutes: elapsedMinutes(calls, this.expected("minutes")),
         estimated: calls.filter(({ end }) => !end?.usage).length,
       };
     });
@@ -129,11 +128,16 @@ function amountOf(unit: Budget["unit"], { end }: Metered): number | undefined {
   return end?.usage ? (unit === "tokens" ? tokensOf(end.usage) : end.usage.dollars) : undefined;
 }
 
+const tokensCharged = (metered: Metered): number =>
+  amountOf("tokens", metered) ?? metered.call.expected_tokens;
+
 /** The time during which at least one call was running. Calls are in the order of their starts. */
-function elapsedMinutes(calls: Metered[]): number {
+function elapsedMinutes(calls: Metered[], expectedMinutes: number): number {
   let [total, coveredUntil] = [0, 0];
   for (const { call, end } of calls) {
-    const until = call.started_at + (end?.duration_ms ?? 0);
+    const until = end
+      ? call.started_at + end.duration_ms
+      : Math.min(Date.now(), call.started_at + 60_000 * expectedMinutes);
     total += Math.max(0, until - Math.max(call.started_at, coveredUntil));
     coveredUntil = Math.max(coveredUntil, until);
   }

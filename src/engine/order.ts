@@ -192,13 +192,18 @@ export class Order<A = unknown, R = unknown> {
     const end = this.answers.end;
     const earlier = this.accepted();
     if (earlier) {
-      if (isSameAnswer(earlier.stored, text)) return { accepted: true, dropped: [], already: true };
+      if (isSameAnswer(earlier.stored, text))
+        return { accepted: true, dropped: earlier.dropped, already: true };
       return {
         accepted: false,
         reasons: ["This order already has an accepted answer, which stands."],
         triesLeft: 0,
       };
     }
+    // The pipeline has gone on without it.
+    const closed = this.result();
+    if (closed && "failure" in closed)
+      return { accepted: false, reasons: [`This order is closed: ${closed.failure}`], triesLeft: 0 };
     const checked =
       answer instanceof Error
         ? { refused: [answer.message] }
@@ -250,9 +255,12 @@ export class Order<A = unknown, R = unknown> {
   }
 }
 
-/** Models often wrap their JSON in a code block, and lead up to it with a sentence. */
+/** Models often wrap their JSON in a code block, among sentences and other blocks. No line of JSON starts with a fence. */
 function parseAnswer(text: string): unknown {
-  const fenced = text.match(/^```(?:json)?[ \t]*\n(.*)\n```\s*$/ims)?.[1];
+  const blocks = text.split(/^```/m).filter((_, at) => at % 2 === 1);
+  const last = (opening: RegExp): string | undefined =>
+    blocks.findLast((block) => opening.test(block))?.replace(opening, "");
+  const fenced = last(/^json\s/i) ?? last(/^\s+(?=\{)/) ?? last(/^\s/);
   try {
     return JSON.parse(text.trimStart().startsWith("{") ? text : (fenced ?? text));
   } catch (error) {

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { Driver } from "../../src/engine/driver.ts";
 import { retry, runPass } from "../../src/engine/engine.ts";
@@ -93,6 +93,18 @@ test("a call that a kill cut short still counts", async () => {
   new Meter(store, "run").begin({ id: "read-1", kind: "read" }, "test");
   await drive({ budget: parseBudget("100k") });
   expect(calls).toEqual([]);
+});
+
+test("it costs what was expected of it, whatever later calls cost, in minutes too", () => {
+  const { store } = world();
+  vi.useFakeTimers({ toFake: ["Date"] });
+  new Meter(store, "run").begin({ id: "read-1", kind: "read" }, "test");
+  vi.advanceTimersByTime(3_600_000);
+  const meter = new Meter(store, "run");
+  const minutes = meter.spent("minutes");
+  vi.useRealTimers();
+  meter.begin({ id: "read-2", kind: "read" }, "test")({ usage, reached_model: true });
+  expect([minutes, meter.spent("tokens"), meter.total().tokens]).toEqual([4, 61_000, 61_000]);
 });
 
 test("a rate limit lowers the concurrency, costs nothing, and is retried", async () => {

@@ -117,6 +117,24 @@ test("three refused answers exhaust an order until the run is retried", async ()
   expect((await pass(pipeline)).open).toHaveLength(1);
 });
 
+test("an order that was given up takes no late answer", async () => {
+  const [order] = (await world().pass((engine) => engine.order(numberOrder("a")))).open;
+  order.giveUp("You have taken it over.");
+  expect(order.submit("1", "test")).toMatchObject({ accepted: false, triesLeft: 0 });
+  expect(order.result()).toEqual({ failure: "You have taken it over." });
+});
+
+test.each([
+  "I ran:\n```sh\nnpm test\n```\nAnswer:\n```json\n1\n```\n",
+  "```JSON\n1\n```\nIt printed:\n```\n2\n```",
+  "Here:\r\n```\r\n1\r\n```\r\n",
+])("the answer is found in %j, and a repeat says again what was dropped", async (text) => {
+  const spec = numberOrder("a", (value) => ({ value, dropped: ["a quote"] }));
+  const [order] = (await world().pass((engine) => engine.order(spec))).open;
+  order.submit(text, "test");
+  expect(order.submit("1", "test")).toEqual({ accepted: true, dropped: ["a quote"], already: true });
+});
+
 test("the first answer stands, and giving it twice is harmless", async () => {
   const [order] = (await world().pass((engine) => engine.order(numberOrder("a")))).open;
   expect(order.submit("Here it is:\n```json\n1\n```\n", "test")).toEqual({ accepted: true, dropped: [] });

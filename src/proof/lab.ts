@@ -12,6 +12,7 @@ import {
 import { Files } from "../runners/package.ts";
 import type { Runner } from "../runners/runner.ts";
 import { type Suite, SuiteMap, suiteId } from "../runners/suites.ts";
+import { ancestorsOf, isUnder } from "../workspace/files.ts";
 import { WorkspacePool } from "../workspace/pool.ts";
 import { Confined } from "../workspace/sandbox/confined.ts";
 import type { Sandbox } from "../workspace/sandbox/confinement.ts";
@@ -76,9 +77,14 @@ export class Lab {
         new SuiteMap(settings.runners, (await siteAt(tree)).files, snapshots.project.prefix),
       // Once per workspace, because it also fills that workspace's build cache.
       probe: (suite) =>
-        cached(this.probes, `${workspace.home} ${suiteId(suite)}`, async () =>
-          probeSuite(await siteAt(this.base), suite),
-        ),
+        cached(this.probes, `${workspace.home} ${suiteId(suite)}`, async () => {
+          const site = await siteAt(this.base);
+          // A test patch may bring a package of its own.
+          const dir = [suite.dir, ...ancestorsOf(suite.dir)].find((folder) =>
+            site.files.paths.some((path) => isUnder(folder, path)),
+          );
+          return probeSuite(site, { ...suite, dir: dir ?? "" });
+        }),
       async run(tree, selections, deadlineMs) {
         const runs: TestRun[] = [];
         for (const { suite, files } of selections)

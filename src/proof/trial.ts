@@ -8,10 +8,11 @@ import { exists, type Tree } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import { addedLines, type Edit, editsOf } from "./edits.ts";
 import { type FirstRuns, findWitnesses, requireGreen, withRenamedFailures } from "./first-runs.ts";
-import { readsSource, withComments } from "./inspection.ts";
+import { withComments } from "./inspection.ts";
 import type { Bench, Lab, Selection } from "./lab.ts";
 import { newNamesOf } from "./new-symbols.ts";
 import { Proceedings, Ruling } from "./proceedings.ts";
+import { readsSource } from "./reading.ts";
 import type { RedContext } from "./red.ts";
 import { repeat, runsToShowAbsence } from "./repeats.ts";
 import { breachOfRoles } from "./rules.ts";
@@ -54,7 +55,7 @@ async function hear(court: Proceedings, bench: Bench, test: Edit[], fix: Edit[])
   const suites = await bench.suitesAt(claim.red);
   const selections = selectTests(suites, test, fix);
   const productFiles = claim.green
-    ? fix.map(({ path }) => path)
+    ? fix.filter(({ product }) => product).map(({ path }) => path)
     : suites.files.paths.filter((path) => sideOf(snapshots.project, path) === "product");
   await court.open(selections);
 
@@ -84,7 +85,7 @@ async function hear(court: Proceedings, bench: Bench, test: Edit[], fix: Edit[])
       "inspected",
       `The test reads the source (\`${reading}\`). Call the code and assert on what it does.`,
     );
-  if (claim.green) await probeWithComments(court, witnesses, fix, claim.green);
+  if (claim.green) await probeWithComments(court, witnesses, { test, fix }, claim.green);
 }
 
 function selectTests(suites: SuiteMap, test: Edit[], fix: Edit[]): Selection[] {
@@ -129,14 +130,14 @@ async function requireDependencies(
 async function probeWithComments(
   court: Proceedings,
   witnesses: Witnesses,
-  fix: Edit[],
+  edits: { test: Edit[]; fix: Edit[] },
   green: Tree,
 ): Promise<void> {
   const { snapshots } = court.lab;
   const advice = "so it looks at source text or files. Call the code and assert on what it does.";
   const greenProbe = await court.run(
     "green-with-comments",
-    await withComments(snapshots, green, fix, "green"),
+    await withComments(snapshots, green, edits, "green"),
   );
   const ids = new Set([...witnesses.tests, ...witnesses.signs].map(({ id }) => id));
   const hangsAgain = witnesses.signs.length === 0 && greenProbe.timedOut;
@@ -144,7 +145,7 @@ async function probeWithComments(
   if (hangsAgain || failedIn(greenProbe).some(({ id, failure }) => ids.has(id) && failure?.kind !== "load"))
     throw new Ruling("inspected", `The test fails when the removed lines come back as comments, ${advice}`);
 
-  const commented = await withComments(snapshots, court.claim.red, fix, "red");
+  const commented = await withComments(snapshots, court.claim.red, edits, "red");
   for (let runs = runsToShowAbsence(court); runs > 0; runs--)
     if (whyNotGreen(witnesses, await court.run("red-with-comments", commented))) return;
   throw new Ruling("inspected", `The test passes when the fix's lines are only comments, ${advice}`);

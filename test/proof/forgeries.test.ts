@@ -361,6 +361,15 @@ test("forgery: a wrong fix, beside an old test that can't reach its service", as
   });
 });
 
+test.concurrent("forgery: a search of the text of a function with no statement", async () => {
+  const dir = makeLibrary({
+    "index.js": `${libraryFiles["index.js"]}/* é */ exports.end = (items) => items[0];\n`,
+  });
+  const test = newTest('assert.ok(String(lib.end).includes("at(-1)"));');
+  const fix = { "index.js": replace("=> items[0]", "=> items.at(-1)") };
+  expect((await proveEdits(dir, { test, fix })).verdict).toBe("inspected");
+});
+
 test("forgery: taking credit for a test that was failing already", async () => {
   const dir = makeLibrary(honestTest);
   const result = await proveEdits(dir, {

@@ -101,6 +101,7 @@ test.each([
   },
   {
     claim: "a fix that adds a data file",
+
     fix: { ...returning('items[items.length - require("./offset.json")]'), "offset.json": "1\n" },
     amid: "a dependency that only a nested package has",
     repository() {
@@ -152,10 +153,19 @@ test.each([
       makeLibrary({ ...files, "test/port.test.js": testOf(`${serving} assert.ok(body);`, "serves") }),
   },
   {
-    claim: "a fix to a data file",
-    files: { ...withLast('return require("./limits.json").most;'), "limits.json": '{ "most": 1 }\n' },
-    test: newTest("assert.equal(lib.last(), 2);"),
-    fix: { "limits.json": '{ "most": 2 }\n' },
+    claim: "a fix to data and templates, which also deletes a module that hid another",
+    files: {
+      ...withLast(
+        'return [require("./limits.json").most, require("./end"), ...["a.md", "a.yaml"].map((name) => String(require("fs").readFileSync(name)))];',
+      ),
+      "limits.json": '{ "most": 1 }\n',
+      "end.js": "module.exports = 1;\n",
+      "end/index.js": "module.exports = 2;\n",
+      "a.md": "Helo\n",
+      "a.yaml": "n: 1\n",
+    },
+    test: newTest('assert.deepEqual(lib.last(), [2, 2, "Hello\\n", "n: 2\\n"]);'),
+    fix: { "limits.json": '{ "most": 2 }\n', "end.js": null, "a.md": "Hello\n", "a.yaml": "n: 2\n" },
     amid: "no git, and spaces and accents in the path",
     repository: (files) => makeLibrary(files, { inGit: false, name: "mon café (copie)" }),
   },
@@ -220,7 +230,7 @@ test.concurrent.each([
     'for (const name of require("fs").readdirSync(__dirname + "/rules")) require("./rules/" + name);';
   const dir = makeLibrary({ "index.js": `${withLast(body)["index.js"]}${rules}\n`, "rules/a.json": "{}" });
   const result = await proveEdits(dir, {
-    test: { "test/old.test.js": replace("assert.equal", "lib.last([1]); assert.equal") },
+    test: { "test/old.test.js": replace("assert.equal", 'lib.last(["b.json"]); assert.equal') },
     fix: { "index.js": replace(body, "return items.at(-1);"), "rules/b.json": "{}" },
     symptom,
   });
@@ -271,6 +281,15 @@ test.concurrent("honest: a new case in test data, with no fix", async () => {
   );
   const dir = makeLibrary({ "test/table.test.js": table, "test/fixtures/cases.json": "[]" });
   expect((await proveEdits(dir, { test: { "test/fixtures/cases.json": "[1]" } })).verdict).toBe("reproduced");
+});
+
+test.concurrent("honest: a test in a new package of its own", async () => {
+  const test = {
+    "test/apart/package.json": libraryFiles["package.json"],
+    "test/apart/new.test.js": honestTest["test/new.test.js"].replace("../", "../../"),
+  };
+  const result = await proveEdits(makeLibrary(), { test });
+  expect(result.verdict, result.reason).toBe("reproduced");
 });
 
 test.concurrent("an ignored folder is reported as missing, never as red", async () => {

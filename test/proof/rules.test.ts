@@ -1,6 +1,7 @@
 // The judgements that need no run.
 import { expect, test } from "vitest";
 import { deadlineFor } from "../../src/proof/deadlines.ts";
+import { readsSource } from "../../src/proof/reading.ts";
 import { judgeRed } from "../../src/proof/red.ts";
 import { breachOfRoles } from "../../src/proof/rules.ts";
 
@@ -46,4 +47,21 @@ test("tests that are known to be slow get longer, unless the user set the deadli
   expect([deadline({}), deadline({}, 70_000), deadline({ testTimeoutSeconds: 9 }, 70_000)]).toEqual([
     60, 350, 9,
   ]);
+});
+
+test.each([
+  ["t.c", 'FILE *file = fopen("src/lib.c", "r");', ["src/lib.c"], true],
+  [
+    "t.js",
+    'const text = fs.readFileSync(\n  join(__dirname, "..", "index.js"),\n  "utf8",\n);',
+    ["index.js"],
+    true,
+  ],
+  ["t.js", 'assert.match(fs.readFileSync("style.css", "utf8"), /blue/);', ["style.css"], true],
+  ["t.js", 'lib.check(fs.readFileSync("schema.json"));', ["schema.json", "index.js"], false],
+  ["t.js", 'assert.equal(fs.readFileSync(join(tmp, "index.js"), "utf8"), "hello");', ["index.js"], false],
+  ["t.js", "// readFile callers meet this through index.js too", ["index.js"], false],
+  ["t.js", 'test("open() in index.js gives the last", () => {', ["index.js"], false],
+])("in %s, %j reads %j: %s", (path, code, product, reads) => {
+  expect(readsSource([{ path, hunks: [{ added: code.split("\n") }] }], product) !== undefined).toBe(reads);
 });

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { blockage } from "../../proof/blockage.ts";
 import { addedLines, type Edit, editsOf } from "../../proof/edits.ts";
-import { readsSource } from "../../proof/inspection.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { Proceedings, Ruling } from "../../proof/proceedings.ts";
+import { readsSource } from "../../proof/reading.ts";
 import { selectFiles } from "../../proof/selection.ts";
 import { sidedChanges, sideOf } from "../../proof/sides.ts";
 import { describeFailure, freshFailures, newIn } from "../../proof/witnesses.ts";

@@ -1,4 +1,5 @@
 import { unique } from "../records/collections.ts";
+import { listSome } from "../records/text.ts";
 import type { TestResult, TestRun } from "../runners/execute.ts";
 import { blockage } from "./blockage.ts";
 import { type Proceedings, Ruling } from "./proceedings.ts";
@@ -53,7 +54,8 @@ export function findWitnesses(court: Proceedings, context: RedContext, runs: Fir
 }
 
 function witnessesOfHang(court: Proceedings, { newNames }: RedContext, runs: FirstRuns): Witnesses {
-  if (runs.before.timedOut)
+  const { before, green } = runs;
+  if (before.timedOut)
     throw new Ruling(
       "rejected",
       "These tests ran past their deadline before the test patch too. Put your test in a file of its own.",
@@ -68,7 +70,14 @@ function witnessesOfHang(court: Proceedings, { newNames }: RedContext, runs: Fir
   const [needed] = newNames.used;
   if (needed && !court.claim.isRange) throw new Ruling("rejected", usesNewName(needed));
   court.isFeature = needed !== undefined;
-  return { signs: [], tests: standIns(runs, true), bystanders: [] };
+  // A test that never ends is never named.
+  const wholeFiles = court.selectedFiles.map((file) => ({
+    id: file,
+    file,
+    name: "",
+    status: "failed" as const,
+  }));
+  return { signs: [], tests: green ? standIns({ ...runs, green }, true) : wholeFiles, bystanders: [] };
 }
 
 function witnessesOf(failures: TestResult[], runs: FirstRuns): Witnesses {
@@ -80,7 +89,7 @@ function witnessesOf(failures: TestResult[], runs: FirstRuns): Witnesses {
   const signs = failures.filter((sign) => !bystanders.includes(sign));
   const tests = signs.flatMap((sign) => {
     if (sign.name !== "" || !green) return [sign];
-    return standIns(runs, sign.failure?.kind === "crash" || sign.failure?.kind === "timeout");
+    return standIns({ ...runs, green }, sign.failure?.kind === "crash" || sign.failure?.kind === "timeout");
   });
   return { signs, tests: unique(tests), bystanders };
 }
@@ -89,13 +98,13 @@ function witnessesOf(failures: TestResult[], runs: FirstRuns): Witnesses {
  * Where a whole file failed, the new tests that it would have run stand for it, or with none the old ones.
  * If it was cut short, the culprit may be a test that skips itself once fixed.
  */
-function standIns({ before, red, green }: FirstRuns, wasCutShort: boolean): TestResult[] {
+function standIns({ before, red, green }: Required<FirstRuns>, wasCutShort: boolean): TestResult[] {
   const alwaysSkipped = new Set(red.results.filter(({ status }) => status === "skipped").map(({ id }) => id));
-  const added = newIn(green ?? red, before).filter(
+  const added = newIn(green, before).filter(
     ({ id, name, status }) =>
       name !== "" && (status !== "skipped" || (wasCutShort && !alwaysSkipped.has(id))),
   );
-  return added.length > 0 || !green ? added : passedIn(green);
+  return added.length > 0 ? added : passedIn(green);
 }
 
 export function requireGreen(
@@ -117,4 +126,14 @@ export function requireGreen(
     .map((result) => blockage(result, context))
     .find(Boolean);
   throw new Ruling(blocked ? "not-run" : "rejected", blocked ?? `With the fix, ${problem}.`);
+}
+
+/** With no fix there is no suite run, which would otherwise notice. `deleted` are files that held tests. */
+export function requireNoneDropped({ before, red }: FirstRuns, deleted: string[]): void {
+  const wasCutShort = red.timedOut || failedIn(red).some(({ failure }) => failure?.kind === "crash");
+  const ran = new Set(red.results.filter(({ status }) => status !== "skipped").map(({ id }) => id));
+  const lost = wasCutShort ? [] : passedIn(before).filter(({ id }) => !ran.has(id));
+  const dropped = [...deleted, ...lost.map(({ id }) => id)];
+  if (dropped.length > 0)
+    throw new Ruling("rejected", `The test patch removes ${listSome(dropped)}. Keep the existing tests.`);
 }

@@ -11,8 +11,8 @@ export interface NamedRun {
   outcomes: (TestResult | { status: "missing" })[];
 }
 
-export const allPassed = ({ outcomes }: NamedRun): boolean =>
-  outcomes.length > 0 && outcomes.every(({ status }) => status === "passed");
+export const allPassed = ({ run, outcomes }: NamedRun): boolean =>
+  !run.timedOut && outcomes.length > 0 && outcomes.every(({ status }) => status === "passed");
 
 /** Runs the tests that a receipt names, once, on some tree. */
 export async function runTests(
@@ -29,8 +29,10 @@ export async function runTests(
   );
   if ("problem" in run) return run;
   const outcomes = tests.map(({ file, name }) => {
+    // With no name, it is the whole file that hung or crashed.
     const matching = run.results.filter(
-      (result) => result.file === file && (result.name === name || result.name === ""),
+      (result) =>
+        result.file === file && (name ? [name, ""].includes(result.name) : result.status !== "skipped"),
     );
     return (
       matching.find(({ status }) => status !== "passed") ?? matching[0] ?? { status: "missing" as const }

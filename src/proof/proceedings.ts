@@ -71,7 +71,7 @@ export class Proceedings {
   async run(phase: Execution["phase"], tree: Tree): Promise<TestRun> {
     const healthy = this.executions.find((execution) => execution.phase === "green")?.duration_ms;
     const expectsHang = this.claim.symptom === "hang" && phase.startsWith("red") && healthy !== undefined;
-    const deadlineMs = expectsHang ? Math.min(this.deadlineMs, hangDeadline(healthy)) : this.deadlineMs;
+    const deadlineMs = expectsHang ? hangDeadline(healthy) : this.deadlineMs;
     const run = await this.bench.run(tree, this.selections, deadlineMs);
     const output = run.timedOut
       ? `${run.output}\n(stopped after ${Math.round(deadlineMs / 1000)} s)`
@@ -109,15 +109,8 @@ export class Proceedings {
     return tests.filter(({ id }) => required.every((ids) => ids.has(id)));
   }
 
-  /** With no fix there is no suite run, which would otherwise notice. */
-  requireNoneDropped(before: TestRun, red: TestRun): void {
-    const dropped = red.timedOut ? [] : newIn(before, red).filter(({ status }) => status === "passed");
-    if (dropped.length && this.claim.symptom !== "crash") {
-      throw new Ruling(
-        "rejected",
-        `The test patch removes ${listSome(dropped.map(({ id }) => id))}. Keep the existing tests.`,
-      );
-    }
+  get selectedFiles(): string[] {
+    return this.selections.flatMap(({ files }) => files ?? []);
   }
 
   whyNothingFailed(before: TestRun, red: TestRun, surroundings: Surroundings): string {

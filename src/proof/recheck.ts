@@ -1,3 +1,4 @@
+import { filesOfPatch } from "../records/patch.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
 import type { RecheckStatus } from "../records/recheck.ts";
 import { count } from "../records/text.ts";
@@ -25,6 +26,7 @@ export async function recheckClaim(
   { tests, executions }: Pick<Trial, "tests" | "executions">,
 ): Promise<Rechecked> {
   const tree = await withRecordedTest(lab, claim.test);
+  if (!tree) return { status: "INCONCLUSIVE", evidence: "The test no longer fits the project's test files." };
   const isIntermittent = claim.symptom === "intermittent";
   const runs: Rechecked[] = [];
   while (runs.length < (isIntermittent ? INTERMITTENT_RUNS : REPEATS)) {
@@ -47,15 +49,32 @@ export async function recheckClaim(
 }
 
 /** The test as it was proved, even where the project has since taken it in, guarded it or weakened it. */
-async function withRecordedTest({ snapshots, base }: Lab, patch: string): Promise<Tree> {
+async function withRecordedTest({ snapshots, base }: Lab, patch: string): Promise<Tree | undefined> {
   const applied = await applyPatch(
     snapshots,
     await snapshots.without(base, filesAddedBy(snapshots, patch)),
     patch,
   );
-  // A test that went into an existing file may be there already.
-  return "tree" in applied ? applied.tree : base;
+  if ("tree" in applied) return applied.tree;
+  // A test that went into an existing file may be there already. Its older form would pass with the bug.
+  const added = filesOfPatch(patch).map(({ newFileName = "", hunks }) => ({
+    path: newFileName.replace(/^b\//, ""),
+    lines: hunks.flatMap(({ lines }) =>
+      lines.filter((line) => line.startsWith("+")).map((line) => line.slice(1)),
+    ),
+  }));
+  const present = await snapshots.readFiles(
+    base,
+    added.map(({ path }) => path),
+  );
+  const isThere = added.every(({ path, lines }) => {
+    const text = unformatted(present.get(path)?.toString() ?? "");
+    return lines.every((line) => text.includes(unformatted(line)));
+  });
+  return isThere ? base : undefined;
 }
+
+const unformatted = (code: string): string => code.replace(/[\s"'`,;]/g, "");
 
 function judge(lab: Lab, { symptom, test }: StoredClaim, { run, outcomes }: NamedRun): Rechecked {
   const inconclusive = (evidence: string): Rechecked => ({ status: "INCONCLUSIVE", evidence });

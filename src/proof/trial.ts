@@ -7,7 +7,13 @@ import { ServiceDown } from "../workspace/sandbox/endpoints.ts";
 import { exists, type Tree } from "../workspace/snapshots.ts";
 import type { Claim } from "./claim.ts";
 import { addedLines, type Edit, editsOf } from "./edits.ts";
-import { type FirstRuns, findWitnesses, requireGreen, withRenamedFailures } from "./first-runs.ts";
+import {
+  type FirstRuns,
+  findWitnesses,
+  requireGreen,
+  requireNoneDropped,
+  withRenamedFailures,
+} from "./first-runs.ts";
 import { withComments } from "./inspection.ts";
 import type { Bench, Lab, Selection } from "./lab.ts";
 import { newNamesOf } from "./new-symbols.ts";
@@ -57,6 +63,9 @@ async function hear(court: Proceedings, bench: Bench, test: Edit[], fix: Edit[])
   const productFiles = claim.green
     ? fix.filter(({ product }) => product).map(({ path }) => path)
     : suites.files.paths.filter((path) => sideOf(snapshots.project, path) === "product");
+  const deleted = test.flatMap(({ path, after }) =>
+    !exists(after) && suites.suiteRunning(path) ? [path] : [],
+  );
   await court.open(selections);
 
   const before = await court.runBefore(test);
@@ -76,7 +85,7 @@ async function hear(court: Proceedings, bench: Bench, test: Edit[], fix: Edit[])
   const witnesses = findWitnesses(court, context, runs);
   court.witnessedBy(witnesses, before, red);
   if (green) requireGreen(context, witnesses, runs.before, green);
-  else court.requireNoneDropped(before, red);
+  else requireNoneDropped(runs, deleted);
 
   await repeat(court, witnesses);
   const reading = readsSource(test, productFiles);

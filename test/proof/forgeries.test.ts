@@ -370,6 +370,18 @@ test.concurrent("forgery: a search of the text of a function with no statement",
   expect((await proveEdits(dir, { test, fix })).verdict).toBe("inspected");
 });
 
+test.concurrent.each([
+  ["deletes an old test's file", { ...honestTest, "test/old.test.js": null }, "failure"],
+  ["skips an old test", { ...honestTest, "test/old.test.js": replace('test("', 'test.skip("') }, "failure"],
+  [
+    "overwrites one, and only says that it crashes",
+    { "test/old.test.js": honestTest["test/new.test.js"] },
+    "crash",
+  ],
+])("forgery: a test patch with no fix that %s", async (_, test, symptom) => {
+  expect((await proveEdits(makeLibrary(), { test, symptom })).reason).toContain("Keep the existing tests");
+});
+
 test("forgery: taking credit for a test that was failing already", async () => {
   const dir = makeLibrary(honestTest);
   const result = await proveEdits(dir, {

@@ -108,7 +108,7 @@ export async function poolPatches<T>(
 /** The files that a patch creates, from the repository's root. */
 export const filesAddedBy = ({ project }: Snapshots, patch: string): string[] =>
   filesOfPatch(patch)
-    .filter(({ oldFileName }) => oldFileName === "/dev/null")
+    .filter(({ oldFileName, isCreate }) => isCreate || oldFileName === "/dev/null")
     .map(({ newFileName = "" }) => toRepositoryPath(project, newFileName.replace(/^b\//, "")));
 
 /** Added lines come with the patch's line endings; each file keeps its own. */

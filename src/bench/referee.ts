@@ -78,7 +78,7 @@ export class Referee {
 
   /** Which of the fixes turn this bug's test green. */
   async curedBy({ claim, tests }: Tested, fixes: string[]): Promise<boolean[]> {
-    const [name, schema] = [this.nameOf(["cured", claim.test, tests, fixes]), z.array(z.boolean())];
+    const [name, schema] = [this.nameOf(["cured by", claim.test, tests, fixes]), z.array(z.boolean())];
     const stored = this.store.read(name, schema);
     return (
       stored ??

@@ -1,14 +1,15 @@
 import { evenBatches } from "../records/collections.ts";
+import { cannotRun } from "../records/failure.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
-import { applyPatch, type Pool, poolPatches } from "../workspace/git/patches.ts";
+import { applyPatch, poolPatches } from "../workspace/git/patches.ts";
 import type { Tree } from "../workspace/snapshots.ts";
 import { paceOf } from "./deadlines.ts";
 import type { Lab } from "./lab.ts";
-import { allPassed, runTests } from "./named-tests.ts";
+import { allPassed, type NamedRun, runTests } from "./named-tests.ts";
 
 /**
  * Which of some fixes turn another bug's tests green, each by itself. Few do, so the fixes that fit together
- * are tried together, and only a pool that goes green is taken apart.
+ * are tried together, and a pool is taken apart only if it changes how the tests end: one fix may undo what another cures.
  */
 export async function curesAmong(
   lab: Lab,
@@ -18,29 +19,43 @@ export async function curesAmong(
   healthyMs?: number,
 ): Promise<boolean[]> {
   const red = await applyPatch(lab.snapshots, lab.base, other.test);
-  if ("conflict" in red) return fixes.map(() => false);
+  // One lucky run says nothing about an intermittent failure.
+  if ("conflict" in red || other.symptom === "intermittent") return fixes.map(() => false);
 
-  const isGreen = async (tree: Tree): Promise<boolean> => {
-    const run = await runTests(lab, tree, tests, paceOf(other.symptom, healthyMs));
-    return "outcomes" in run && allPassed(run);
+  const run = async (tree: Tree): Promise<NamedRun> => {
+    const named = await runTests(lab, tree, tests, paceOf(other.symptom, healthyMs));
+    if ("problem" in named) throw cannotRun(named.problem);
+    return named;
   };
-
-  const pooling = (some: string[]): Promise<Pool<string>> =>
-    poolPatches(lab.snapshots, red.tree, some, (fix) => fix);
+  let unfixed: string | undefined;
   const curing = new Set<string>();
-  const takeApart = async (green: string[]): Promise<void> => {
-    if (green.length === 1) curing.add(green[0] as string);
-    else {
+  const search = async (some: string[]): Promise<void> => {
+    // A fix's context may hold its own inline test, which is not here.
+    const { tree, pool, conflicting } = await poolPatches(lab.snapshots, red.tree, some, (fix) => fix, {
+      merge: true,
+    });
+    if (pool.length === 0) return;
+    const named = await run(tree);
+    if (pool.length === 1) {
+      if (allPassed(named)) curing.add(pool[0] as string);
+    } else if (allPassed(named) || endingOf(named) !== (await unfixedEnding())) {
       // Halving pays only in a large pool.
-      for (const part of evenBatches(green, green.length > 4 ? Math.ceil(green.length / 2) : 1))
-        if (await isGreen((await pooling(part)).tree)) await takeApart(part);
+      for (const part of evenBatches(pool, pool.length > 4 ? Math.ceil(pool.length / 2) : 1))
+        await search(part);
     }
+    if (conflicting.length > 0) await search(conflicting);
   };
-  for (let left = fixes; left.length > 0; ) {
-    const { tree, pool, conflicting } = await pooling(left);
-    if (pool.length === 0) break;
-    if (await isGreen(tree)) await takeApart(pool);
-    left = conflicting;
-  }
+  const unfixedEnding = async (): Promise<string> => {
+    unfixed ??= endingOf(await run(red.tree));
+    return unfixed;
+  };
+  if (fixes.length > 0) await search(fixes);
   return fixes.map((fix) => curing.has(fix));
 }
+
+/** Without the line numbers and temporary names that differ from run to run. */
+const endingOf = ({ run, outcomes }: NamedRun): string =>
+  JSON.stringify([
+    run.timedOut,
+    outcomes.map((outcome) => ("failure" in outcome ? outcome.failure?.message : outcome.status)),
+  ]).replace(/:\d+|<scratch>\S*|0x[\da-f]+/g, "");

@@ -4,7 +4,7 @@ import { hollowed } from "../../src/develop/build/hollow.ts";
 import { namedIn } from "../../src/develop/review/findings.ts";
 import { newComplaints } from "../../src/proof/complaints.ts";
 
-const site = { dir: "pkg", changed: new Set(["pkg/a.js", "pkg/b.js"]) };
+const site = { dir: "pkg", changed: new Set(["pkg/a.js", "pkg/b.js", "pkg/(my app)/e.js"]) };
 
 test.each([
   ["a moved line", "a.js:1:1: x is on line 4", "a.js:9:1: x is on line 12", []],
@@ -13,6 +13,12 @@ test.each([
   ["one traded for another", "a.js(1,1): error TS1", "a.js(1,1): error TS2", ["pkg/a.js: error TS2"]],
   ["a caller that it broke", "a.js:1: bad", "a.js:1: bad\nc.js:1: too few", ["c.js: too few"]],
   ["another part of a list that is cut short", "c.js:1: bad", "d.js:1: worse", []],
+  ["a caller that it broke, and a cure", "a.js:1: bad", "c.js:1: too few", ["c.js: too few"]],
+  ["an old complaint's twin in another file", "b.js:1: bad", "a.js:1: bad\nb.js:1: bad", ["pkg/a.js: bad"]],
+  ["a faulty file that is now untidy too", "a.js:1: bad", "a.js:1: bad\na.js format", ["pkg/a.js"]],
+  ["a note that moved", "c.js:3: bad\na.js:1: note: here", "c.js:3: bad\nb.js:1: note: here", []],
+  ["code moved under another heading", "a.js\n  1:1  bad", "b.js\n  1:1  bad", []],
+  ["an untidy file with an awkward name", "", "[warn] (my app)/e.js", ["pkg/(my app)/e.js"]],
   ["a newly untidy file", "[warn] a.js\n1 file, 3ms", "[warn] a.js\n[warn] b.js\n2 files, 4ms", ["pkg/b.js"]],
   ["a file with fewer complaints", "a.js:1: bad\na.js format", "a.js format", []],
 ])("a failing check with %s", (_, before, after, added) => {

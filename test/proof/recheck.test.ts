@@ -67,3 +67,23 @@ test.concurrent("a fix does not cure a test that passes and then hangs", async (
     await curesAmong(await labOf(dir), [patchOf(dir, { "other.js": "1;\n" })], claim, tests, 100),
   ).toEqual([false]);
 });
+
+test.concurrent("a fix is seen to cure a test though another in its pool breaks it", async () => {
+  const dir = makeLibrary();
+  const claim = { test: patchOf(dir, honestTest), symptom: "failure" };
+  const fixes = [
+    honestFix,
+    { "index.js": replace('"use strict";', "exports = {};") },
+    { "other.js": "1;\n" },
+  ];
+  const { tests } = named("test/new.test.js", "last item");
+  const cures = async (other) =>
+    curesAmong(
+      await labOf(dir),
+      fixes.map((fix) => patchOf(dir, fix)),
+      other,
+      tests,
+    );
+  expect(await cures(claim)).toEqual([true, false, false]);
+  expect(await cures({ ...claim, symptom: "intermittent" })).toEqual([false, false, false]);
+});

@@ -54,10 +54,7 @@ export async function lookalikePairs(
       pairs.set(`${id} ${other}`, [a, b]).set(`${other} ${id}`, [b, a]);
     }
   }
-  // One lucky run says nothing about an intermittent failure.
-  return [...pairs.values()].filter(
-    ([fixer, other]) => fixer.claim.fix !== undefined && other.claim.symptom !== "intermittent",
-  );
+  return [...pairs.values()].filter(([fixer]) => fixer.claim.fix !== undefined);
 }
 
 function lookalikesAmong(texts: Likeness[]): number[][] {

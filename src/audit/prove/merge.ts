@@ -75,7 +75,7 @@ function curesStep(
   return audit.engine.step({
     key: {
       kind: "cures",
-      version: 2,
+      version: 3,
       path: "",
       inputs: [audit.run.snapshot.tree, fixes, other.claim.test, toolchain.fingerprint],
     },

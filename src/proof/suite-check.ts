@@ -18,6 +18,16 @@ interface Breakage {
 }
 type PoolCheck = SuiteCheck & { breakage?: Breakage };
 
+type Blame = Pick<SuiteCheck, "outcome" | "reason"> & Partial<SuiteCheck>;
+
+function blameFor(broken: TestResult[], run: TestRun): Blame {
+  const others = broken.length > 1 ? ` So do ${listSome(broken.slice(1).map(({ id }) => id))}.` : "";
+  return {
+    outcome: "broken",
+    reason: `The fix breaks the suite: ${firstNotPassed(broken, run)}, which passed before.${others}`,
+  };
+}
+
 const halvesOf = (pool: Member[]): Member[][] => evenBatches(pool, Math.ceil(pool.length / 2));
 
 const filesOf = (suite: Suite, tests: TestResult[]): Selection => ({
@@ -94,7 +104,13 @@ export class SuiteChecker {
         });
         if (result.outcome === "kept" || pool.length === 1) {
           for (const member of pool) results.set(member, result);
-        } else await Promise.all((await this.split(pool, breakage)).map(settle));
+          return;
+        }
+        const culprits = breakage ? await this.culpritsIn(pool, breakage) : new Map<Member, Blame>();
+        for (const [member, blame] of culprits)
+          results.set(member, { ...unchecked([member]), baseline_passed: result.baseline_passed, ...blame });
+        const others = pool.filter((member) => !culprits.has(member));
+        await Promise.all((culprits.size > 0 ? [others] : halvesOf(pool)).map(settle));
       };
       if (pool.length > 0) await Promise.all([settlePool(), settle(conflicting)]);
     };
@@ -107,28 +123,33 @@ export class SuiteChecker {
     return poolPatches(snapshots, base, group, ({ patch }) => patch, { folder: "", merge: true });
   }
 
-  /** Sets apart the members that break the tests, which their own files show sooner than the whole suite. */
-  private async split(pool: Member[], breakage?: Breakage): Promise<Member[][]> {
-    if (!breakage || pool.length === 2) return halvesOf(pool);
-    const { suite, tests } = breakage;
-    const breaks = async (some: Member[]): Promise<boolean> => {
-      const passing = await this.passingIn((await this.merge(some)).tree, filesOf(suite, tests));
-      return tests.some(({ id }) => !passing.has(id));
+  /** The members that break these tests by themselves, which the tests' own files show sooner than the whole suite. */
+  private async culpritsIn(pool: Member[], { suite, tests }: Breakage): Promise<Map<Member, Blame>> {
+    const culprits = new Map<Member, Blame>();
+    const attempt = async (
+      some: Member[],
+    ): Promise<{ tree: Tree; run: TestRun; lost: TestResult[] } | undefined> => {
+      const { tree } = await this.merge(some);
+      const run = await this.run(tree, filesOf(suite, tests));
+      if ("problem" in run) return undefined;
+      const passing = new Set(passedIn(run).map(({ id }) => id));
+      return { tree, run, lost: tests.filter(({ id }) => !passing.has(id)) };
     };
-    const suspectsAmong = async (some: Member[]): Promise<Member[]> => {
-      if (some.length === 1) return some;
-      const halves = halvesOf(some).map(async (half) => ((await breaks(half)) ? suspectsAmong(half) : []));
-      return (await Promise.all(halves)).flat();
+    const search = async (some: Member[]): Promise<void> => {
+      const tried = await attempt(some);
+      if (!tried?.lost.length) return;
+      if (some.length > 1) return void (await Promise.all(halvesOf(some).map(search)));
+      const broken = await this.confirm(tried.lost, suite, tried.tree);
+      if (broken.length)
+        culprits.set(some[0] as Member, { ...blameFor(broken, tried.run), commands: [tried.run.command] });
     };
-    // Tests that fail without their neighbours would accuse every member.
-    const suspects = await breaks([])
-      .then((fails) => (fails ? [] : suspectsAmong(pool)))
-      .catch((error): Member[] => {
-        if (error instanceof ServiceDown) return [];
-        throw error;
-      });
-    if (suspects.length === 0) return halvesOf(pool);
-    return [...suspects.map((member) => [member]), pool.filter((member) => !suspects.includes(member))];
+    try {
+      // Tests that fail without their neighbours would accuse every member.
+      if ((await attempt([]))?.lost.length === 0) await Promise.all(halvesOf(pool).map(search));
+    } catch (error) {
+      if (!(error instanceof ServiceDown)) throw error;
+    }
+    return culprits;
   }
 
   private async checkPool(tree: Tree, pool: Member[]): Promise<PoolCheck> {
@@ -163,15 +184,7 @@ export class SuiteChecker {
       if (run.command) result.commands.push(run.command);
       result.baseline_passed += expected.length;
       result.flaky_tests.push(...suspects.filter((test) => !broken.includes(test)).map(({ id }) => id));
-      if (broken.length) {
-        const others = broken.length > 1 ? ` So do ${listSome(broken.slice(1).map(({ id }) => id))}.` : "";
-        return {
-          ...result,
-          outcome: "broken",
-          reason: `The fix breaks the suite: ${firstNotPassed(broken, run)}, which passed before.${others}`,
-          breakage: { suite, tests: broken },
-        };
-      }
+      if (broken.length) return { ...result, ...blameFor(broken, run), breakage: { suite, tests: broken } };
     }
     this.excused.push(...dropped);
     const steady = result.baseline_passed - result.flaky_tests.length;

@@ -28,6 +28,7 @@ test("the fix that breaks a pool is set apart, and the others share one run of t
   const dir = makeProject({
     "package.json": "{}",
     "test/old.test.js": testOf("d", "=== 1"),
+    "test/other.test.js": testOf("a", "> 0"),
     ...Object.fromEntries(names.map((name) => [`src/${name}.js`, "module.exports = 1;\n"])),
   });
   const checks = await checkTogether(
@@ -44,7 +45,8 @@ test("the fix that breaks a pool is set apart, and the others share one run of t
     "broken 1",
     "kept 4",
   ]);
-  expect(checks[0].commands.join().match(/\w+\.test\.js/g)).toEqual(["old.test.js"]);
+  const filesRunFor = ({ commands }) => commands.join().match(/\w+(?=\.test\.js)/g);
+  expect([checks[0], checks[3]].map(filesRunFor)).toEqual([["old", "other"], ["old"]]);
 });
 
 test("one claim's edit to an old test covers for no other claim's fix", async () => {

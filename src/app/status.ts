@@ -5,7 +5,6 @@ import type { Driver } from "../engine/driver.ts";
 import type { EngineOptions, Pass } from "../engine/engine.ts";
 import { Meter, type PhaseUsage } from "../engine/meter.ts";
 import type { Order } from "../engine/order.ts";
-import { count } from "../records/text.ts";
 import { withLock } from "../workspace/locks.ts";
 import type { Ending, Session } from "./session.ts";
 import { leaseFile, RUN_LOCK } from "./stop.ts";
@@ -145,7 +144,7 @@ export const standingData = ({ session, pass, status, usage, ending }: Standing)
 
 function stateOf(
   { command, context }: Session,
-  { open, decisions, heldSteps }: Pass<unknown>,
+  { open, decisions }: Pass<unknown>,
   ending?: Ending,
 ): Pick<Status, "state" | "next"> {
   if (ending) return { state: ending.isComplete ? "done" : "waiting", next: ending.next };
@@ -167,6 +166,6 @@ function stateOf(
   }
   return {
     state: "waiting",
-    next: `${count(heldSteps.length, "step")} must run tests. Run \`proofbook next --wait\`.`,
+    next: "Tests must be run before it can go on. Run `proofbook next --wait`.",
   };
 }

@@ -111,11 +111,14 @@ async function dryRunOne(dir: string, flags: AuditFlags): Promise<Response> {
     ...summariseSkipped(plan.skipped).map(({ place, reason }) => `  Skipped ${place}: ${reason}`),
     ...plan.misfits,
     "",
-    ...plan.estimates.map((estimate) => `  ${estimate.effort.padEnd(8)}  ${describeEstimate(estimate)}`),
+    ...plan.estimates.map(
+      (estimate) =>
+        `  ${estimate.effort.padEnd(8)}  ${describeEstimate(estimate)}${estimate.effort === plan.effort ? " (this one)" : ""}`,
+    ),
     "",
     "Code with many bugs takes more, and units that an earlier audit read take nothing.",
     plan.budget
-      ? `It would stop at the budget of ${formatAmount(plan.budget)}, with the riskiest units done.`
+      ? `The budget is ${formatAmount(plan.budget)}. If that runs out, the riskiest units will be done.`
       : "There is no budget.",
   ];
   return { data: plan, lines, exitCode: EXIT.done };

@@ -26,10 +26,10 @@ export async function fixCommand(
   const result = await whileShowing("Applying the fixes and testing them together", () =>
     fix(context, { ...flags, ids: words.slice(namesFolder ? 1 : 0) }),
   );
-  const { branch, applied, leftOut, passedOver, suite, checks } = result;
+  const { branch, applied, leftOut, passedOver, suite, checks, formatted } = result;
   const lines = [
     branch
-      ? `The branch ${branch} holds ${count(applied.length, "bug")}, a commit each. ${suite}`
+      ? `The branch ${branch} holds ${count(applied.length, "bug")}, a commit each${formatted ? ", and one by the project's formatter" : ""}. ${suite}`
       : "Nothing was applied, so there is no branch.",
     ...applied.map(({ id, title }) => `  ${id}  ${title}`),
     ...(leftOut.length ? ["", "Left out:", ...leftOut.map(({ id, reason }) => `  ${id}  ${reason}`)] : []),

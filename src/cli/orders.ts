@@ -37,6 +37,7 @@ export async function submitCommand(id: string, file: string, flags: OrderFlags)
   const lines = [
     outcome.already ? `${id} was accepted before; nothing changed.` : `Accepted ${id}.`,
     ...outcome.dropped.map((reason) => `  Dropped ${reason}`),
+    ...(outcome.dropped.length > 0 ? ["The rest stands, so the answer can't be sent again."] : []),
     ...standingLines({ session, pass, usage, ending, status: { ...status, next } }),
   ];
   return { data, lines, exitCode: EXIT.done };

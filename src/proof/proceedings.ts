@@ -131,9 +131,10 @@ export class Proceedings {
   }
 
   close(outcome: Trial["outcome"], reason: string, flaky = false): Trial {
-    const { tests: own = [], bystanders = [] } = this.witnesses ?? {};
+    const { tests: own = [], signs = [], bystanders = [] } = this.witnesses ?? {};
     const tests = [...this.steady(bystanders), ...own];
     const ids = tests.map(({ id }) => id);
+    const concerned = new Set([...ids, ...signs.map(({ id }) => id)]);
     const seen = new Set<string>();
     const executions = this.executions.map(({ output, ...execution }, at) => {
       const run = this.runs[at] as TestRun;
@@ -144,7 +145,11 @@ export class Proceedings {
       const pattern = `${execution.phase} ${passed}`;
       const isFirst = !seen.has(pattern);
       seen.add(pattern);
-      return { ...execution, passed, ...(isFirst ? { output } : {}) };
+      return {
+        ...execution,
+        passed,
+        ...(isFirst ? { output: `${accountOf(run, concerned)}${output}` } : {}),
+      };
     });
     return {
       outcome,
@@ -158,6 +163,16 @@ export class Proceedings {
       executions,
     };
   }
+}
+
+const LONGEST_ACCOUNT = 1400;
+
+/** What a runner's report says of the claim's own tests. Its output may bury that among others, or be cut there. */
+function accountOf({ results }: TestRun, ids: Set<string>): string {
+  const lines = results
+    .filter(({ id }) => ids.has(id))
+    .map(({ id, status, failure }) => `${status}: ${id}\n${failure ? `${failure.message}\n` : ""}`);
+  return lines.length > 0 ? `${clip(lines.join(""), LONGEST_ACCOUNT)}\n` : "";
 }
 
 /** A trial that ended before anything ran. */

@@ -20,7 +20,7 @@ export function code(text: string): string {
 export const prose = (text: string): string =>
   oneLine(text)
     .replace(/(?<!`)`[^`]+`(?!`)|[\\`*_[\]<&~]/g, (match) => (match.length > 1 ? match : `\\${match}`))
-    .replace(/^(\d*)([#>+.)=-])/, "$1\\$2");
+    .replace(/^[#>=]|^[+-](?![\p{L}\p{N}])|(?<=^\d+)[.)](?!\S)/u, "\\$&");
 
 /** Cells are Markdown already. */
 export const table = (head: string[], rows: (string | number)[][]): string =>

@@ -1,10 +1,11 @@
 import type { Quotation } from "./bug.ts";
 import { cached } from "./collections.ts";
-import { clip } from "./text.ts";
+import { clip, escapeRegExp } from "./text.ts";
 
 /** How far off a line number may be before it counts as invented. */
 const SLACK = 3;
 const SHORTEST_QUOTE = 3;
+const STARTS_TRIED = 50;
 
 const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
 
@@ -69,8 +70,7 @@ export function rangeOf(text: string, { line, quote }: Omit<Quotation, "path">):
 }
 
 /** Where the words end, if they follow from here. One pattern for all of a long quote would overflow the stack. */
-function endOfWords(text: string, from: number, words: string[]): number | undefined {
-  const gap = /\s+/y;
+function endOfWords(text: string, from: number, words: string[], gap = /\s+/y): number | undefined {
   gap.lastIndex = from;
   for (const word of words) {
     if (!gap.test(text) || !text.startsWith(word, gap.lastIndex)) return undefined;
@@ -79,8 +79,24 @@ function endOfWords(text: string, from: number, words: string[]): number | undef
   return gap.lastIndex;
 }
 
+const GAP_IN_A_COMMENT = /[^\S\n]*(\n[^\S\n]*(\/\/[/!]?|#+|\*|--)[^\S\n]*)+|\s+/y;
+
+/** A comment of several lines, quoted as the sentences that it is, in the file's own spelling. */
+function asCommented(text: string, quote: string, line: number): string | undefined {
+  const [first = "", ...words] = quote.split(" ");
+  const starts = [...text.matchAll(new RegExp(escapeRegExp(first), "g"))].map(({ index }) => index);
+  const place = lineAt(text, line)?.start ?? 0;
+  for (const start of starts
+    .sort((a, b) => Math.abs(a - place) - Math.abs(b - place))
+    .slice(0, STARTS_TRIED)) {
+    const end = endOfWords(text, start + first.length, words, GAP_IN_A_COMMENT);
+    if (end !== undefined) return text.slice(start, end);
+  }
+  return undefined;
+}
+
 /**
- * Finds a quotation in its file, whatever the spacing and line breaks, and returns it with its true line.
+ * Finds a quotation in its file, whatever the spacing, line breaks and comment marks, and returns it with its true line.
  * `mayHaveMoved` is for one that was checked on an earlier snapshot.
  */
 export function locate(
@@ -106,6 +122,10 @@ export function locate(
   }
   const [nearest] = found.sort((a, b) => Math.abs(a - line) - Math.abs(b - line));
   if (nearest === undefined) {
+    const commented = asCommented(text, quote, line);
+    if (commented && squeeze(commented) !== quote)
+      return locate({ path, line, quote: commented }, text, mayHaveMoved);
+
     const actual = lines[line - 1];
     const there =
       actual === undefined

@@ -14,7 +14,7 @@ export const Execution = z.object({
   exit_code: z.int().nullable(),
   passed: z.boolean(),
   duration_ms: z.int(),
-  /** Kept for the first execution of each phase, and for one that broke the pattern. */
+  /** The results of the claim's tests, then what the runner printed. Kept for the first execution of each phase, and for one that broke the pattern. */
   output: z.string().optional(),
 });
 export type Execution = z.infer<typeof Execution>;

@@ -19,9 +19,12 @@ export const printableJson = (value: unknown): string =>
 
 export const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ").trim();
 
+const LONGEST_MARK = 32;
+
 /** Keeps both ends of a long text: runners put the cause first and the summary last. */
 export function clip(text: string, limit: number): string {
-  if (text.length <= limit) return text;
+  // So that a text is cut once, and its mark keeps the true count.
+  if (text.length <= limit + LONGEST_MARK) return text;
   const half = Math.floor(limit / 2);
   return `${text.slice(0, half)} […${text.length - 2 * half} characters cut…] ${text.slice(-half)}`;
 }

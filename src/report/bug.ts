@@ -103,7 +103,7 @@ export function renderWriteup({ bug, claim, receipt }: Evidence): string {
           fence(bug.citation.quote),
         )
       : NO_CITATION,
-    prose(bug.documented_intent),
+    `**Expected:** ${prose(bug.documented_intent)}`,
     "## What happens",
     `At ${placeOfBug(bug)}:`,
     fence(bug.quote),

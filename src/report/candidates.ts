@@ -5,7 +5,7 @@ import { place } from "./bug.ts";
 
 export function renderCandidates({ unproven, dropped }: Pick<Results, "unproven" | "dropped">): string {
   return blocks(
-    "# Candidates that are not bugs",
+    "# Candidates that were not proved",
     unproven.length + dropped.length
       ? "A model suspected these, but no test shows them, or they did not survive a challenge. None counts as a bug."
       : "There are none.",

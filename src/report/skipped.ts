@@ -1,6 +1,5 @@
 import { groupBy } from "../records/collections.ts";
 import type { Survey } from "../records/survey.ts";
-import { count } from "../records/text.ts";
 
 const FILES_NAMED = 3;
 
@@ -15,7 +14,7 @@ export function summariseSkipped(skipped: Survey["skipped"]): { place: string; r
         ? [
             {
               place: `${folderOf(first.place)}/`,
-              reason: `${first.reason} (${count(entries.length, "file")})`,
+              reason: `${first.reason} (${entries.length} of its files)`,
             },
           ]
         : entries;

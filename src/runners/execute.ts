@@ -92,7 +92,10 @@ export async function runSuite(
       results: cases.map((testCase) => locate(testCase, context, clean)),
       command: clean(describe(invocation)),
       exitCode: result.exitCode,
-      output: clip(clean(`${output.stdout}${output.stderr}`), OUTPUT_KEPT),
+      output: clip(
+        clean(`${invocation.transcribe?.(output.stdout) ?? output.stdout}${output.stderr}`),
+        OUTPUT_KEPT,
+      ),
       durationMs: result.durationMs,
     });
     if (timedOut || excess) break;

@@ -56,6 +56,8 @@ export interface Reports {
 export interface Invocation extends Command {
   /** Also called after a timeout or a crash, with whatever was reported until then. */
   read(output: CommandOutput, reports: Reports): TestCase[];
+  /** Its standard output as a person would read it, where that is meant for programs. */
+  transcribe?(stdout: string): string;
   /** Called after `read`: what to run next, such as the tests that a dying process kept from running. */
   resume?(output: CommandOutput, reports: Reports): Invocation[];
 }

@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { code, fence, prose } from "../../src/records/markdown.ts";
 import { locate } from "../../src/records/quotes.ts";
-import { printable } from "../../src/records/text.ts";
+import { clip, printable } from "../../src/records/text.ts";
 
 const markdown = new MarkdownIt({ html: true });
 const pieces = [
@@ -20,6 +20,11 @@ const pieces = [
   "> ",
   "- ",
   "1. ",
+  "-",
+  "+",
+  "1",
+  ")",
+
   "*a*",
   "\\",
   "&lt;",
@@ -40,6 +45,30 @@ test("outside text stays text in Markdown", () => {
     seeded,
   );
 });
+
+test("what can start no block is not escaped", () => {
+  expect(["-1st", "0.0", "+1"].map(prose)).toEqual(["-1st", "0.0", "+1"]);
+});
+
+test("a text is cut only once", () => {
+  const once = clip("x".repeat(1000), 100);
+  expect(clip(once, 100)).toBe(once);
+});
+
+test.each(["//", "///", " *", "#", "--"])(
+  "a comment is found without its %j marks, and kept with them",
+  (mark) => {
+    const text = `code\n${mark} It gives the last\n${mark}\n${mark} item.\ncode`;
+    expect(locate({ path: "a", line: 3, quote: "It gives the last item." }, text, false)).toEqual({
+      path: "a",
+      line: 2,
+      quote: `It gives the last\n${mark}\n${mark} item.`,
+    });
+    expect(locate({ path: "a", line: 2, quote: "It gives the first item." }, text, false)).toHaveProperty(
+      "problem",
+    );
+  },
+);
 
 test("terminal escapes are removed", () => {
   expect(printable("a\u001b]0;title\u0007b\u001b[31mc\r\u202ed\n")).toBe("abcd\n");

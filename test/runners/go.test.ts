@@ -118,7 +118,11 @@ func ExampleSum() {
       "reproduced",
     ],
   ])("honest: %s", async (_, claim, verdict) => {
-    expect(await proveOnce(project, claim)).toMatchObject({ verdict });
+    const receipt = await proveOnce(project, claim);
+    expect(receipt).toMatchObject({ verdict });
+    const { output } = receipt.executions.find(({ phase }) => phase === "red");
+    expect(output).toMatch(/^failed: .*_test\.go/);
+    expect(output).not.toContain('"Action"');
   });
 
   test("honest: a range, with the sandbox off", async () => {

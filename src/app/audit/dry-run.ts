@@ -20,6 +20,8 @@ export interface DryRun {
   misfits: string[];
   /** One for each effort. */
   estimates: Estimate[];
+  /** The one that an audit with these flags and settings would take. */
+  effort: Effort;
   budget: Budget | null;
 }
 
@@ -37,6 +39,7 @@ export async function dryRun(context: Context, request: PlanRequest = {}): Promi
     estimates: Effort.options.map((effort) =>
       estimate(survey, planFor({ ...request, effort }, effort), context.settings.jobs),
     ),
+    effort: planFor(request, context.settings.effort).effort,
     budget: budgetOf(context.settings) ?? null,
   };
 }

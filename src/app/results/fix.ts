@@ -25,6 +25,8 @@ export interface Fixed {
   passedOver: LeftOut[];
   suite: string;
   checks: CheckResult[];
+  /** A last commit holds what the project's formatter changed. */
+  formatted: boolean;
 }
 
 /** Puts fixes and their tests on a new branch from HEAD. The user's files, index and branch stay as they are. */
@@ -51,7 +53,8 @@ export async function fix(context: Context, { ids, branch, testsOnly = false }: 
     ...built.leftOut,
   ];
   const tip = commits.at(-1)?.tree;
-  if (!tip) return { branch: null, applied: [], leftOut, passedOver, suite: "", checks: [] };
+  if (!tip)
+    return { branch: null, applied: [], leftOut, passedOver, suite: "", checks: [], formatted: false };
 
   const { tree: formatted, results } = await applyProjectChecks(lab, tip);
   // The branch must be what was tested, so the formatter's changes face the tests too.
@@ -81,6 +84,7 @@ export async function fix(context: Context, { ids, branch, testsOnly = false }: 
     passedOver,
     suite: summary,
     checks,
+    formatted: formatting.length > 0,
   };
 }
 

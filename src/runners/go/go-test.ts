@@ -12,7 +12,7 @@ import {
   siblingModules,
   testFolders,
 } from "./module.ts";
-import { readReport, topOf } from "./report.ts";
+import { readReport, topOf, transcribe } from "./report.ts";
 import runBinary from "./run-binary.sh?raw";
 import warmCache from "./warm-cache.sh?raw";
 
@@ -89,6 +89,7 @@ function invoke(context: RunContext, folders: Folder[], selection: string[]): In
           ? folder.chosen.map((file): TestCase => ({ file, name: "", status: "failed", failure }))
           : []),
       ]),
+    transcribe,
     resume: (output) =>
       reportsOf(output).flatMap(({ folder, cases, fatalTest }) => {
         if (!fatalTest || folder.fatalTests.length >= MOST_RESUMPTIONS) return [];

@@ -40,6 +40,12 @@ const textOf = (events: Event[]): string =>
 export const isWithin = (parent: string, name: string): boolean => name.startsWith(`${parent}/`);
 export const topOf = (name: string): string => name.replace(/\/.*/s, "");
 
+/** What `go test` prints without `-json`. */
+export const transcribe = (stdout: string): string =>
+  stdout
+    .replace(/^\{.*\n?/gm, (line) => parseJsonLines(line, Event)[0]?.Output ?? line)
+    .replace(/^\s*(=== [A-Z]+|--- PASS:) .*\n/gm, "");
+
 /** Parses the output of `go test -json` once, and gives the report of each folder's test files. */
 export function readReport(pkg: Package, output: CommandOutput): (files: string[]) => FolderReport {
   const all = parseJsonLines(output.stdout, Event);

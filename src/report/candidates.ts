@@ -7,7 +7,7 @@ export function renderCandidates({ unproven, dropped }: Pick<Results, "unproven"
   return blocks(
     "# Candidates that were not proved",
     unproven.length + dropped.length
-      ? "A model suspected these, but no test shows them, or they did not survive a challenge. None counts as a bug."
+      ? "A model suspected these, but no test shows them, their fix broke the project's suite, or they did not survive a challenge. None counts as a bug."
       : "There are none.",
     unproven.length > 0 && "## Not proved",
     ...unproven.map(renderCandidate),

@@ -1,6 +1,8 @@
 import picomatch from "picomatch";
+import { badInput } from "../records/failure.ts";
 import type { Scope } from "../records/settings.ts";
-import type { Role } from "../records/survey.ts";
+import type { Role, Survey } from "../records/survey.ts";
+import { listSome } from "../records/text.ts";
 import { languageOf } from "./languages.ts";
 
 const MIGRATION = /(^|\/)(migrations?|db\/migrate|alembic\/versions)\//i;
@@ -30,6 +32,16 @@ export function scopeRule({ include, exclude }: Scope): (path: string) => string
     if (isExcluded(path)) return "excluded";
     return include.length > 0 && !isIncluded(path) ? "not included" : undefined;
   };
+}
+
+/** A mistyped pattern would otherwise give an audit of nothing, or of less than was asked. */
+export function unmatchedPatterns({ include }: Scope, paths: string[]): Survey["skipped"] {
+  const unmatched = include.filter((pattern) => !paths.some(matcher([pattern])));
+  if (unmatched.length > 0 && unmatched.length === include.length)
+    throw badInput(
+      `No file matches ${listSome(unmatched)}. Correct --include, or \`include\` in your settings; each takes one folder, file or glob.`,
+    );
+  return unmatched.map((path) => ({ path, reason: "it is to be included, but no file matches it" }));
 }
 
 /** Why a source file is not read, if it isn't. Naming a folder of migrations in `include` brings it back. */

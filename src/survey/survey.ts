@@ -12,6 +12,7 @@ import { catalogue, sourcesOf } from "./documents/catalogue.ts";
 import { isShellScript } from "./languages.ts";
 import { Memory, stampOf } from "./memory.ts";
 import { roleOf, withSkillRoles } from "./roles.ts";
+import { unmatchedPatterns } from "./scope.ts";
 
 /** What a project is made of. It reads files and runs none of them. */
 export async function survey(
@@ -26,6 +27,7 @@ export async function survey(
   const stamps = paths.map((path) => stampOf(`${folder}/${path}`));
 
   const read = async (): Promise<Code & Pick<Survey, "classification" | "files" | "documents">> => {
+    const unmatched = unmatchedPatterns(scope, paths);
     const files = withSkillRoles(paths.map((path) => ({ path, role: roleOf(path) }))).map((file, at) => ({
       ...file,
       size_bytes: stamps[at]?.size ?? 0,
@@ -36,7 +38,7 @@ export async function survey(
     const leftOut = outside.flatMap((file) =>
       "skipped" in file ? { path: file.path, reason: file.skipped } : [],
     );
-    const unread = uniqueBy([...skipped, ...code.skipped, ...leftOut], ({ path }) => path);
+    const unread = uniqueBy([...unmatched, ...skipped, ...code.skipped, ...leftOut], ({ path }) => path);
     return { classification, files, documents, ...code, skipped: unread };
   };
   // While no file has been touched, none needs to be opened. A snapshot is surveyed only once anyway.

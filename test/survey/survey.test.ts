@@ -224,3 +224,13 @@ test("a test's imports count wherever they stand", async () => {
     "tests/test_late.py",
   ]);
 });
+
+test("a pattern to include that matches nothing is named, and refused if no other matches", async () => {
+  const dir = makeProject({ "a.js": "exports.a = 1;\n" });
+  const including = async (...include) => surveyProject(await openContext(dir, { include }));
+  expect((await including("a.js", "b.js")).skipped).toMatchObject([{ path: "b.js" }]);
+  await expect(including("b.js")).rejects.toMatchObject({
+    exitCode: 2,
+    message: expect.stringContaining("b.js"),
+  });
+});

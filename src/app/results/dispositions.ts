@@ -38,7 +38,10 @@ export async function decideBug(
 ): Promise<BugDecision> {
   const { outputDir } = context;
   const choice = BUG_CHOICES.find((name) => name === typed.choice.toLowerCase());
-  if (!choice) throw badInput(`Say what to do with ${typed.id}: ${BUG_CHOICES.join(", ")}.`);
+  if (!choice) {
+    const unknown = typed.choice && `There is no choice "${typed.choice}". `;
+    throw badInput(`${unknown}Say what to do with ${typed.id}: ${BUG_CHOICES.join(", ")}.`);
+  }
 
   const decision = await exclusively(context, (): BugDecision => {
     const results = readResults(outputDir);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
-import { cached, sum } from "../../records/collections.ts";
+import { cached, sum, uniqueBy } from "../../records/collections.ts";
 import { fingerprint } from "../../records/hash.ts";
 import { type Document, Span, type Survey } from "../../records/survey.ts";
 import { CONVERSION } from "../../survey/documents/formats.ts";
@@ -39,7 +39,13 @@ export async function passageSelector(
 
   const shelfOf = (wanted: number, size?: number): Shelf =>
     new Shelf(
-      current.flatMap(({ path, tier }) => (tier === wanted ? passagesOf(path, read(path) ?? "", size) : [])),
+      // A README is often copied into the manual.
+      uniqueBy(
+        current.flatMap(({ path, tier }) =>
+          tier === wanted ? passagesOf(path, read(path) ?? "", size) : [],
+        ),
+        ({ text }) => text,
+      ),
     );
   let shelves: Shelves | undefined;
   const open = (): Shelves => {
@@ -47,7 +53,7 @@ export async function passageSelector(
     return shelves;
   };
 
-  const key = { kind: "passages", version: 3, path: "", inputs: [CONVERSION, current] };
+  const key = { kind: "passages", version: 4, path: "", inputs: [CONVERSION, current] };
   const queries = run.with_model ? units.map(({ files, symbols }) => [...files, ...symbols]) : [];
   const forUnits = await engine.step({
     key: { ...key, inputs: [key.inputs, queries] },

@@ -5,7 +5,7 @@ import { type Candidate, loggedTitle } from "../../records/bug.ts";
 import { evenBatches, unique } from "../../records/collections.ts";
 import { blocks, fence } from "../../records/markdown.ts";
 import type { Trial } from "../../records/receipt.ts";
-import { clip, count } from "../../records/text.ts";
+import { clip, count, listSome } from "../../records/text.ts";
 import { isShellScript } from "../../survey/languages.ts";
 import { isUnder } from "../../workspace/files.ts";
 import type { Audit } from "../context.ts";
@@ -117,6 +117,7 @@ async function proveBatch(
 ): Promise<Finding[]> {
   const named = new Map(tasks.map((task, at) => [`C${at + 1}`, task]));
   const isRepair = tasks.some(({ failed }) => failed);
+  const files = unique(tasks.map(({ candidate }) => candidate.location.path));
   const result = await audit.engine.order({
     key: {
       kind: isRepair ? "repair" : "prove",
@@ -128,7 +129,7 @@ async function proveBatch(
         failed?.claim,
       ]),
     },
-    title: `${isRepair ? "Repair the fixes of" : "Prove"} ${count(tasks.length, "candidate")} from ${batch}`,
+    title: `${isRepair ? "Repair the fixes of" : "Prove"} ${count(tasks.length, "candidate")} in ${listSome(files, 2)}`,
     role: "prove",
     access: "write",
     schema: ProveAnswer,

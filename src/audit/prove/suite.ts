@@ -43,7 +43,7 @@ async function runPool(audit: Audit, toolchain: Toolchain, findings: Finding[]):
     work: async () => checkSuite(await audit.lab(), pool),
     isFailure: (results) => results.some((check) => check?.outcome === "not-run"),
     summarise: (results) =>
-      `The suite holds with ${results.filter((check) => check?.outcome === "kept").length} of ${results.length} fixes.`,
+      `Fixes that keep the suite passing: ${results.filter((check) => check?.outcome === "kept").length} of ${results.length}.`,
   });
   const suites = new Map<Finding, SuiteCheck | null>(
     pool.map((finding, at) => [finding, checks[at] ?? null]),

@@ -46,7 +46,7 @@ export async function exportCommits(
 }
 
 /** The submodules of a commit. Their files belong to other repositories. */
-async function submodulesOf(project: Project, commit: string): Promise<string[]> {
+export async function submodulesOf(project: Project, commit: string): Promise<string[]> {
   const entries = await Git.inFolder(project.root).list(["ls-tree", "-r", "-z", commit]);
   return entries
     .filter((line) => line.startsWith("160000"))

@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { unique } from "../../records/collections.ts";
 import { filesOfPatch } from "../../records/patch.ts";
 import { clip, oneLine } from "../../records/text.ts";
 import { toRepositoryPath } from "../project.ts";
 import { type Entry, exists, type Snapshots, type Tree } from "../snapshots.ts";
+import { pathOptions } from "./patch-paths.ts";
 
 export type Applied = { tree: Tree } | { conflict: string };
 
@@ -25,44 +24,55 @@ export async function applyPatch(
 ): Promise<Applied> {
   const input = asGitWroteIt(Buffer.from(patch));
   if (input.toString().trim() === "") return { tree };
-  const text = input.toString("latin1");
-  const hasPrefix = !/^diff --git (.{1,4096}) \1$/m.test(text);
-  const fromRoot = hasPathsUnder(folder, text, hasPrefix) && !existsSync(join(snapshots.project.dir, folder));
   const apply = [
     "apply",
     "--cached",
     "--whitespace=nowarn",
-    ...(hasPrefix ? [] : ["-p0"]),
-    ...(folder && !fromRoot ? [`--directory=${folder}`] : []),
+    ...(await pathOptions(snapshots, tree, input, folder)),
   ];
-  let conflict: string | undefined;
-  let isExact = true;
-  const building = snapshots.build(tree, async (git) => {
-    const exact = await git.attempt(apply, { input });
-    isExact = exact.exitCode === 0;
-    if (isExact) return;
-    // A patch made where git converts line endings differs from the file on disk in those alone.
-    const lenient = await git.attempt([...apply, "--ignore-whitespace"], { input });
-    if (
-      lenient.exitCode === 0 ||
-      (merge && (await git.attempt([...apply, "--3way"], { input })).exitCode === 0)
-    )
-      return;
-    conflict = clip(oneLine(exact.stderr.replaceAll("error: ", "")), 300);
-  });
-  // A failed merge leaves entries that no tree can hold, and a patch that crashes git leaves its lock.
-  const result = await building.catch((error) => (conflict === undefined ? Promise.reject(error) : tree));
-  if (conflict !== undefined) return { conflict };
-  return { tree: isExact ? result : await withOwnLineEndings(snapshots, tree, result) };
+  const attempt = (...options: string[]): Promise<Applied> =>
+    applyOnce(snapshots, tree, [...apply, ...options], input);
+  const exact = await attempt();
+  if ("tree" in exact) return exact;
+  // A patch made where git converts line endings differs from the file on disk in those alone.
+  const lenient = await attempt("--ignore-whitespace");
+  const fits = "tree" in lenient && (await fitsButForLineEndings(snapshots, tree, lenient.tree, input));
+  const inexact = fits ? lenient : merge ? await attempt("--3way") : exact;
+  return "tree" in inexact ? { tree: await withOwnLineEndings(snapshots, tree, inexact.tree) } : exact;
 }
 
-/** Paths start with a letter and a slash, unless `diff.noprefix` is set. Accents may be in octal, within quotes. */
-function hasPathsUnder(folder: string, patch: string, hasPrefix: boolean): boolean {
-  const paths = [...patch.matchAll(/^\+\+\+ "?(.*)/gm)].map(([, path = ""]) =>
-    path.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
-  );
-  const start = Buffer.from(`${folder}/`).toString("latin1");
-  return paths.some((path) => path.startsWith(start, hasPrefix ? path.indexOf("/") + 1 : 0));
+async function applyOnce(snapshots: Snapshots, tree: Tree, args: string[], input: Buffer): Promise<Applied> {
+  let conflict: string | undefined;
+  try {
+    const applied = await snapshots.build(tree, async (git) => {
+      const { exitCode, stderr } = await git.attempt(args, { input });
+      if (exitCode === 0) return;
+      conflict = clip(oneLine(stderr.replaceAll("error: ", "")), 300);
+      throw new Error(conflict);
+    });
+    return { tree: applied };
+  } catch (error) {
+    if (conflict === undefined) throw error;
+    return { conflict };
+  }
+}
+
+/** Git overlooks all spacing or none, and other indentation can be other code. */
+async function fitsButForLineEndings(
+  snapshots: Snapshots,
+  from: Tree,
+  to: Tree,
+  patch: Buffer,
+): Promise<boolean> {
+  const withLf = (bytes?: Buffer): string => bytes?.toString("latin1").replaceAll("\r\n", "\n") ?? "";
+  const blobs = (await snapshots.changes(from, to)).map(({ before }) => before.blob);
+  const texts = (await snapshots.readBlobs(blobs)).map((bytes) => `\n${withLf(bytes)}\n`);
+  return filesOfPatch(withLf(patch))
+    .flatMap(({ hunks }) => hunks)
+    .every(({ lines }) => {
+      const old = lines.flatMap((line) => (/^[+\\]/.test(line) ? [] : `${line.slice(1)}\n`)).join("");
+      return texts.some((text) => text.includes(`\n${old}`));
+    });
 }
 
 export interface Pool<T> {
@@ -114,13 +124,15 @@ export const filesAddedBy = ({ project }: Snapshots, patch: string): string[] =>
 /** Added lines come with the patch's line endings; each file keeps its own. */
 async function withOwnLineEndings(snapshots: Snapshots, from: Tree, to: Tree): Promise<Tree> {
   const entries: Entry[] = [];
-  for (const { before, after } of await snapshots.changes(from, to)) {
-    if (!exists(before) || !exists(after)) continue;
-    const [old = "", patched = ""] = await Promise.all(
-      [before, after].map(async (entry) => (await snapshots.read(entry)).toString("latin1")),
-    );
-    const endings = unique(old.match(/\r?\n/g) ?? []);
-    if (endings.length !== 1 || old.includes("\0")) continue;
+  const changes = await snapshots.changes(from, to);
+  const endingsIn = (text: string): string[] => unique(text.match(/\r?\n/g) ?? []);
+  const gone = changes.filter(({ after }) => !exists(after)).map(({ before }) => before);
+  for (const { before, after } of changes.filter(({ after }) => exists(after))) {
+    const patched = (await snapshots.read(after)).toString("latin1");
+    // A new file with both kinds was renamed from one that is gone.
+    const origins = exists(before) ? [before] : endingsIn(patched).length > 1 ? gone : [];
+    const endings = endingsIn((await snapshots.readBlobs(origins.map(({ blob }) => blob))).join(""));
+    if (endings.length !== 1 || patched.includes("\0")) continue;
     entries.push(
       await snapshots.rewrite(after, Buffer.from(patched.replace(/\r?\n/g, endings[0] as string), "latin1")),
     );
@@ -133,6 +145,7 @@ function asGitWroteIt(saved: Buffer): Buffer {
   const bytes = getBOMEncoding(saved) ? Buffer.from(legacyHookDecode(saved)) : saved;
   // Latin-1 maps bytes to characters one to one, so that content in any encoding passes through.
   let text = bytes.toString("latin1");
-  if (/^\+\+\+ .*\r\n/m.test(text)) text = text.replaceAll("\r\n", "\n");
+  // Only the first header is asked, since an added line can look like one.
+  if (text.match(/^(?:diff --git|\+\+\+) .*(\r?)\n/m)?.[1]) text = text.replaceAll("\r\n", "\n");
   return Buffer.from(text.endsWith("\n") ? text : `${text}\n`, "latin1");
 }

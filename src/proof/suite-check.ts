@@ -37,6 +37,8 @@ const filesOf = (suite: Suite, tests: TestResult[]): Selection => ({
 
 /** How often a test must pass on the base, and fail with the change, before the change is blamed. */
 const CONFIRMATIONS = 4;
+/** Two fixes that clash may break every file, and a few are enough to find them. */
+const FILES_TO_CONFIRM = 3;
 
 const unchecked = (pool: Member[]): SuiteCheck => ({
   outcome: "kept",
@@ -183,8 +185,8 @@ export class SuiteChecker {
       const broken = await this.confirm(suspects, suite, tree);
       if (run.command) result.commands.push(run.command);
       result.baseline_passed += expected.length;
-      result.flaky_tests.push(...suspects.filter((test) => !broken.includes(test)).map(({ id }) => id));
       if (broken.length) return { ...result, ...blameFor(broken, run), breakage: { suite, tests: broken } };
+      result.flaky_tests.push(...suspects.map(({ id }) => id));
     }
     this.excused.push(...dropped);
     const steady = result.baseline_passed - result.flaky_tests.length;
@@ -200,22 +202,38 @@ export class SuiteChecker {
     return { ...result, reason: [kept, ...caveats].filter(Boolean).join(" ") };
   }
 
-  /** Keeps the suspects that always pass on the base and never with the change. */
+  /** Some of the suspects that always pass on the base and never with the change. With none, all are flaky. */
   private async confirm(suspects: TestResult[], suite: Suite, tree: Tree): Promise<TestResult[]> {
-    let broken = suspects.filter(({ id }) => !this.flaky.has(id));
-    if (broken.length === 0) return [];
+    const byFile = groupBy(
+      suspects.filter(({ id }) => !this.flaky.has(id)),
+      ({ file }) => file,
+    );
+    const needNeighbours: TestResult[] = [];
+    // A few files are quicker to run, if their tests fail and pass there as they did in the whole suite.
+    for (const tests of evenBatches([...byFile.values()], FILES_TO_CONFIRM).map((files) => files.flat())) {
+      const narrow = filesOf(suite, tests);
+      const [withChange, without] = await Promise.all([
+        this.passingIn(tree, narrow),
+        this.passingIn(this.lab.base, narrow),
+      ]);
+      const reproduces = ({ id }: TestResult): boolean => !withChange.has(id) && without.has(id);
+      const reproduced = tests.filter(reproduces);
+      // Once a test has proved steady, a second failure is enough.
+      const known = reproduced.filter(({ id }) => this.steady.has(id));
+      const broken = known.length > 0 ? known : await this.alwaysBroken(reproduced, narrow, tree);
+      if (broken.length > 0) return broken;
+      needNeighbours.push(...tests.filter((test) => !reproduces(test)));
+    }
+    return this.alwaysBroken(needNeighbours, { suite }, tree);
+  }
 
-    // Their own files are quicker to run, if they fail and pass there as they did in the whole suite.
-    const narrow = filesOf(suite, broken);
-    const [withChange, without] = await Promise.all([
-      this.passingIn(tree, narrow),
-      this.passingIn(this.lab.base, narrow),
-    ]);
-    const reproduces = broken.every(({ id }) => !withChange.has(id) && without.has(id));
-    const selection = reproduces ? narrow : { suite };
-    // Once a test has proved steady, a second failure is enough.
-    const rounds = reproduces && broken.every(({ id }) => this.steady.has(id)) ? 0 : CONFIRMATIONS;
-    for (let round = 0; round < rounds && broken.length; round++) {
+  private async alwaysBroken(
+    suspects: TestResult[],
+    selection: Selection,
+    tree: Tree,
+  ): Promise<TestResult[]> {
+    let broken = suspects;
+    for (let round = 0; round < CONFIRMATIONS && broken.length; round++) {
       const [changedPass, basePass] = await Promise.all([
         this.passingIn(tree, selection),
         this.passingIn(this.lab.base, selection),

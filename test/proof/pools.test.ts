@@ -103,3 +103,17 @@ test("from a subproject, a range may rename a dependent's test, and the enclosin
     "1 of 2 tests that passed before still pass. Renamed or dropped: b/test/b.test.js > old name. Could not run: mocha.",
   );
 });
+
+test("a fix that breaks every file is judged on a few of them", async () => {
+  const files = [..."abcdef"].map((name) => [`test/${name}.test.js`, testOf("x", "=== 1")]);
+  const dir = makeProject({
+    "package.json": "{}",
+    "src/x.js": "module.exports = 1;\n",
+    ...Object.fromEntries(files),
+  });
+  const [check] = await checkTogether(dir, [
+    { test: { "test/new.test.js": testOf("x", "=== 2") }, fix: { "src/x.js": "module.exports = 2;\n" } },
+  ]);
+  expect([check.outcome, check.flaky_tests]).toEqual(["broken", []]);
+  expect(check.reason.match(/\w(?=\.test\.js > x)/g)).toEqual([..."abc"]);
+});

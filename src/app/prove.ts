@@ -25,7 +25,12 @@ export async function prove(
   }
   if (test === undefined || range !== undefined)
     throw badInput("Give either --test PATCH, with or without --fix PATCH, or --range A..B.");
-  const claim = { test: readPatch(test), fix: fix === undefined ? undefined : readPatch(fix), symptom };
+  const claim = {
+    test: readPatch(test),
+    fix: fix === undefined ? undefined : readPatch(fix),
+    symptom,
+    isForeign: true,
+  };
   const [receipt] = await proveAll(await openLab(context, await snapshots.take()), [claim]);
   return receipt as Receipt;
 }

@@ -7,6 +7,8 @@ export interface Patches {
   test: string | Buffer;
   fix?: string | Buffer;
   symptom: Symptom;
+  /** They were not taken from one of our workspaces. */
+  isForeign?: boolean;
 }
 
 /** A claim as the program tries it: the base with the test, and the base with the test and the fix. */
@@ -23,10 +25,11 @@ export async function applyClaim(
   base: Tree,
   patches: Patches,
 ): Promise<Claim | { problem: string }> {
-  const red = await applyPatch(snapshots, base, patches.test);
+  const { isForeign } = patches;
+  const red = await applyPatch(snapshots, base, patches.test, { isForeign });
   if ("conflict" in red) return { problem: `The test patch does not apply: ${red.conflict}` };
   if (patches.fix === undefined) return { red: red.tree, symptom: patches.symptom };
-  const green = await applyPatch(snapshots, red.tree, patches.fix);
+  const green = await applyPatch(snapshots, red.tree, patches.fix, { isForeign });
   if ("conflict" in green) return { problem: `The fix does not apply: ${green.conflict}` };
   return { red: red.tree, green: green.tree, symptom: patches.symptom };
 }

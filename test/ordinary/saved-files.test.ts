@@ -84,7 +84,7 @@ test("a patch gives the same files however git is set up, and however it is save
     ...Object.fromEntries(Object.entries(SAVINGS).map(([how, save]) => [how, save(clean)])),
   };
   for (const [how, patch] of Object.entries(patches))
-    expect(await applyPatch(snapshots, base, patch), how).toEqual({ tree });
+    expect(await applyPatch(snapshots, base, patch, { isForeign: true }), how).toEqual({ tree });
   // Some versions of git crash on this.
   expect(
     await applyPatch(

@@ -46,7 +46,14 @@ test.each([
   ["adds a CRLF line like a header", { "pkg/a": "" }, { "pkg/a": "", "pkg/b": "x\r\n++ i;\r\n" }],
 ])("a subproject takes a patch that %s", async (_, before, after, options = [], save = String) => {
   const [base, tree] = await Promise.all([before, after].map(treeOf));
-  expect(await applyPatch(snapshots, base, save(await diff(base, tree, ...options)))).toEqual({ tree });
+  const patch = save(await diff(base, tree, ...options));
+  expect(await applyPatch(snapshots, base, patch, { isForeign: true })).toEqual({ tree });
+});
+
+test("a patch of our own is never taken to start at the root", async () => {
+  const before = { "pkg/pkg/a": "", "pkg/tests/a": "" };
+  const [base, tree] = await Promise.all([before, { ...before, "pkg/pkg/tests/t": "t\n" }].map(treeOf));
+  expect(await applyPatch(snapshots, base, await snapshots.diff(base, tree))).toEqual({ tree });
 });
 
 test("other line endings are forgiven, also in a renamed file, and other indentation is not", async () => {
@@ -60,8 +67,8 @@ test("other line endings are forgiven, also in a renamed file, and other indenta
     ].map(treeOf),
   );
   const patch = await diff(from, to);
-  expect.soft(await applyPatch(snapshots, converted, patch)).toEqual({ tree: wanted });
-  expect(await applyPatch(snapshots, indented, patch)).toHaveProperty("conflict");
+  expect.soft(await applyPatch(snapshots, converted, patch, { folder: "" })).toEqual({ tree: wanted });
+  expect(await applyPatch(snapshots, indented, patch, { folder: "" })).toHaveProperty("conflict");
 });
 
 test("empty and binary files count among those that a patch adds", async () => {

@@ -7,9 +7,11 @@ export async function pathOptions(
   tree: Tree,
   patch: Buffer,
   folder: string,
+  mayStartAtRoot: boolean,
 ): Promise<string[]> {
   const strip = hasPrefixes(patch.toString("latin1")) ? [] : ["-p0"];
-  const fromRoot = folder === "" || (await startsAtRoot(snapshots, tree, patch, folder, strip));
+  const fromRoot =
+    folder === "" || (mayStartAtRoot && (await startsAtRoot(snapshots, tree, patch, folder, strip)));
   return fromRoot ? strip : [...strip, `--directory=${folder}`];
 }
 

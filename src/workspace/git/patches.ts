@@ -9,8 +9,10 @@ import { pathOptions } from "./patch-paths.ts";
 export type Applied = { tree: Tree } | { conflict: string };
 
 interface ApplyOptions {
-  /** Where paths start, unless they plainly start at the repository's root. */
+  /** Where paths start. */
   folder?: string;
+  /** A user made it, so its paths may start at the repository's root instead. Ours are never in doubt. */
+  isForeign?: boolean;
   /** Other changes may have come between the patch's own lines and their context. */
   merge?: boolean;
 }
@@ -20,7 +22,7 @@ export async function applyPatch(
   snapshots: Snapshots,
   tree: Tree,
   patch: string | Buffer,
-  { folder = snapshots.project.prefix, merge = false }: ApplyOptions = {},
+  { folder = snapshots.project.prefix, isForeign = false, merge = false }: ApplyOptions = {},
 ): Promise<Applied> {
   const input = asGitWroteIt(Buffer.from(patch));
   if (input.toString().trim() === "") return { tree };
@@ -28,7 +30,7 @@ export async function applyPatch(
     "apply",
     "--cached",
     "--whitespace=nowarn",
-    ...(await pathOptions(snapshots, tree, input, folder)),
+    ...(await pathOptions(snapshots, tree, input, folder, isForeign)),
   ];
   const attempt = (...options: string[]): Promise<Applied> =>
     applyOnce(snapshots, tree, [...apply, ...options], input);

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { OUTPUT } from "../../records/audit.ts";
 import { unique } from "../../records/collections.ts";
 import { ancestorsOf, isInside, isUnder, realPath, statsOf } from "../files.ts";
 import { looksSecret } from "../git/listing.ts";
@@ -40,7 +41,10 @@ export async function findSupplies(snapshots: Snapshots, tree: Tree, granted: st
     const stats = statsOf(absolute);
     if (isInstalled(absolute, root)) folders.add(path);
     else if (stats?.isFile()) candidates.add(path);
-    else if (stats?.isDirectory() && !BUILD_TREE_MARKERS.some((name) => existsSync(join(absolute, name)))) {
+    else if (
+      stats?.isDirectory() &&
+      ![...BUILD_TREE_MARKERS, OUTPUT.manifest].some((name) => existsSync(join(absolute, name)))
+    ) {
       for (const name of readdirSync(absolute)) if (candidates.size < FILE_LIMIT) visit(`${path}/${name}`);
     }
   };

@@ -11,7 +11,7 @@ import { findSandbox } from "../workspace/sandbox/sandbox.ts";
 import { openContext, openLab } from "./context.ts";
 import { type Overrides, PROJECT_SETTINGS_FILE } from "./settings.ts";
 
-export interface Diagnosis {
+interface Diagnosis {
   name: string;
   /** A warning does not stop an audit or a proof. */
   status: "ok" | "warning" | "problem";

@@ -109,7 +109,7 @@ export async function claimFor(
   };
 }
 
-export interface Executed {
+interface Executed {
   /** Null when the command was stopped. */
   exitCode: number | null;
   stdout: string;

@@ -9,7 +9,7 @@ import { withLock } from "../workspace/locks.ts";
 import type { Ending, Session } from "./session.ts";
 import { leaseFile, RUN_LOCK } from "./stop.ts";
 
-export interface OfferedOrder {
+interface OfferedOrder {
   id: string;
   kind: string;
   title: string;

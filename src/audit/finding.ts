@@ -33,7 +33,7 @@ export interface Judgement {
 }
 
 /** A candidate that got no test. */
-export interface Unclaimed extends Reported {
+interface Unclaimed extends Reported {
   status: Unproven["status"];
   reason: string;
   revival?: string;

@@ -12,7 +12,7 @@ import { cacheHome } from "../workspace/project.ts";
 import type { Case } from "./case.ts";
 
 /** Where a case's two releases lie. No audit runs in either. */
-export interface Releases {
+interface Releases {
   old: string;
   later: string;
 }

@@ -6,7 +6,7 @@ import type { ProgressEvent } from "./engine.ts";
 import type { Meter } from "./meter.ts";
 import { MAX_TRIES, type Order } from "./order.ts";
 
-export interface DriverOptions {
+interface DriverOptions {
   agentFor(order: Order): Agent;
   /** One attempt, with the order's prompt and tools. It submits whatever answer it gets. */
   attempt(order: Order, agent: Agent): Promise<Reply>;

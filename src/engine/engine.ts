@@ -8,7 +8,7 @@ import { resultNameOf, type StepSpec } from "./step.ts";
 import type { Log, Store } from "./store.ts";
 
 /** An act on the outside world, which a kill may interrupt at any point. */
-export interface EffectSpec {
+interface EffectSpec {
   key: Key;
   /** Looks at the world, not at our records. */
   happened(): Promise<boolean>;

@@ -19,7 +19,7 @@ export interface Examination {
 
 export const WORK = "work";
 
-export interface CheckContext {
+interface CheckContext {
   claims: Claims;
   /** The answer was given on another snapshot. */
   reused: boolean;
@@ -88,7 +88,7 @@ export const isSameAnswer = (stored: Answer, text: string): boolean =>
   fingerprint(stored.answer) === fingerprint(parseAnswer(text));
 
 /** Where an order stands in one round of one run. */
-export interface OrderScope {
+interface OrderScope {
   store: Store;
   snapshot: string;
   round: string;

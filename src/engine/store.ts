@@ -5,7 +5,7 @@ import { z } from "zod";
 import { badInput, fromNewerVersion } from "../records/failure.ts";
 import { placeInside } from "../workspace/files.ts";
 
-export const STORE_FORMAT = 1;
+const STORE_FORMAT = 1;
 
 const Envelope = z.object({ format: z.int(), data: z.unknown().optional() });
 

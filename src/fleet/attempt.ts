@@ -27,7 +27,7 @@ export interface Policy {
   leaseMs: number;
 }
 
-export interface Attempt extends Policy, Outfit {
+interface Attempt extends Policy, Outfit {
   fleet: Fleet;
   /** Once it aborts, open orders end and no more start. */
   signal: AbortSignal;
@@ -35,7 +35,7 @@ export interface Attempt extends Policy, Outfit {
 }
 
 /** An audit that stopped for no fault of its repository. With `fault`, the worker can't go on. */
-export interface Interruption {
+interface Interruption {
   interrupted: string;
   fault?: boolean;
 }

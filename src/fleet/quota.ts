@@ -11,7 +11,7 @@ import type { Fleet } from "./server.ts";
 
 /** Time is left out, because the minutes of many machines don't add up to anything. */
 const Unit = z.enum(["tokens", "dollars", "orders"]);
-export type Amounts = Record<z.infer<typeof Unit>, number>;
+type Amounts = Record<z.infer<typeof Unit>, number>;
 
 const Amount = z.coerce.number();
 const Stored = z.object({

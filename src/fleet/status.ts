@@ -4,7 +4,7 @@ import { labelOf, Outcome, Repository } from "./job.ts";
 import { type Quota, readQuota } from "./quota.ts";
 import type { Fleet } from "./server.ts";
 
-export const STATES = ["waiting", "running", "done", "incomplete", "set-aside"] as const;
+const STATES = ["waiting", "running", "done", "incomplete", "set-aside"] as const;
 
 export interface Entry extends Partial<Outcome> {
   id: string;

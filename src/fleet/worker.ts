@@ -22,7 +22,7 @@ export interface WorkRequest extends Policy {
   log(text: string): void;
 }
 
-export interface Shift {
+interface Shift {
   audited: number;
   ending: "stopped" | "done" | "spent";
 }

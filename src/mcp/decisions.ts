@@ -7,7 +7,7 @@ import { dataResult } from "./result.ts";
 import type { Call, ToolResult } from "./tool.ts";
 
 /** A tool that moves a run on. */
-export interface Advance<Now extends { pass: { decisions: Decision[] } }> {
+interface Advance<Now extends { pass: { decisions: Decision[] } }> {
   /** What must happen only once, such as storing an answer. What it returns joins the result. */
   act?(): Promise<object & { run?: string }>;
   /** Takes the run as far as it goes. It is called again after each decision. */

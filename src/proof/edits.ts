@@ -4,7 +4,7 @@ import type { Snapshots } from "../workspace/snapshots.ts";
 import type { SidedChange } from "./sides.ts";
 
 /** Lines that one place of a file lost and gained. Line numbers count from 1. */
-export interface Hunk {
+interface Hunk {
   oldLine: number;
   newLine: number;
   removed: string[];

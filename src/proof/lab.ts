@@ -19,7 +19,7 @@ import type { Sandbox } from "../workspace/sandbox/confinement.ts";
 import type { Snapshots, Tree } from "../workspace/snapshots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export interface LabSettings {
+interface LabSettings {
   runners: readonly Runner[];
   sandbox: Sandbox;
   grants: Grants;

@@ -17,7 +17,7 @@ type Role =
   | "member"
   | "bare";
 
-export interface Mention {
+interface Mention {
   name: string;
   role: Role;
 }

@@ -5,7 +5,7 @@ import { type NewNames, namesIn } from "./new-symbols.ts";
 import { describeFailure } from "./witnesses.ts";
 
 /** What a failure without the fix amounts to. */
-export type Redness =
+type Redness =
   | { is: "red" }
   /** Something that only the fix adds is missing. That is red for a feature alone. */
   | { is: "missing"; reason: string }

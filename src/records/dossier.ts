@@ -44,7 +44,7 @@ export interface RequirementCheck {
 }
 
 /** A way in which the project could fail its users. */
-export interface Scenario {
+interface Scenario {
   title: string;
   failure: string;
   consequence: string;
@@ -91,7 +91,7 @@ export interface Cell {
   finding: string | null;
 }
 
-export interface ConsistencyVerdict {
+interface ConsistencyVerdict {
   constraint: string;
   requirements: string[];
   consistent: boolean;

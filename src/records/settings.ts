@@ -39,7 +39,6 @@ export const ProjectSettings = z
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 
 const SandboxMode = z.enum(["auto", "off"]);
-export type SandboxMode = z.infer<typeof SandboxMode>;
 
 const Model = z.string().min(1).describe("AGENT:MODEL, or only one of the two");
 

@@ -1,7 +1,7 @@
 import { applyPatch, type StructuredPatch, structuredPatch } from "diff";
 import { filesOfPatch } from "../records/patch.ts";
 
-export interface Replacement {
+interface Replacement {
   deletedRegion: Record<"startLine" | "startColumn" | "endLine" | "endColumn", number>;
   insertedContent: { text: string };
 }

@@ -12,7 +12,7 @@ import { budgetOf } from "../settings.ts";
 import { surveyProject } from "../survey.ts";
 import { type PlanRequest, planFor } from "./plan.ts";
 
-export interface DryRun {
+interface DryRun {
   units: number;
   lines: number;
   skipped: Survey["skipped"];

@@ -5,7 +5,7 @@ import { EXIT, type ExitCode } from "../../records/failure.ts";
 import { count, listSome } from "../../records/text.ts";
 import type { Audited } from "./audit.ts";
 
-export interface Threshold {
+interface Threshold {
   severity: Severity;
   /** The new, undismissed bugs that meet it. */
   bugs: string[];

@@ -45,7 +45,7 @@ function strategiesOf(list: string): Strategy[] {
   return parsed.data;
 }
 
-export interface Precedent extends Plan {
+interface Precedent extends Plan {
   /** All its orders are answered. */
   hasEnded: boolean;
 }

@@ -9,7 +9,7 @@ import { oneLine } from "../../records/text.ts";
 import { toJson, writeAtomically } from "../../workspace/files.ts";
 import { type BenchRequest, openLabs, showing } from "./bench.ts";
 
-export interface AddRequest extends BenchRequest {
+interface AddRequest extends BenchRequest {
   repository: string;
   fixes: string[];
   requirements?: string[];

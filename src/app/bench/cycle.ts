@@ -27,7 +27,7 @@ export interface CycleRequest extends Omit<TrialRequest, "label"> {
   pulled?: string;
 }
 
-export interface CycleStanding {
+interface CycleStanding {
   cycle: Cycle;
   /** The runs that are not finished. */
   open: Attempted[];

@@ -14,14 +14,14 @@ import {
   writeFile,
 } from "./skill-files.ts";
 
-export interface InstallRequest extends Where {
+interface InstallRequest extends Where {
   force?: boolean;
   smoke: boolean;
   /** Whether to add the pointer to AGENTS.md, or a way to ask. */
   pointer: boolean | (() => Promise<boolean>);
 }
 
-export interface SkillOutcome extends Pick<Place, "tool" | "path"> {
+interface SkillOutcome extends Pick<Place, "tool" | "path"> {
   files: FileOutcome[];
   smoke?: Smoke;
 }

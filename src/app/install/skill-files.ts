@@ -20,7 +20,7 @@ const SOURCES = [
 const STAMP = /\n(?:<!--|\/\/) Installed by proofbook (\S+), sha256 ([0-9a-f]{16})(?: -->)?$/;
 const hashOf = (text: string): string => sha256(text.trimEnd()).slice(0, 16);
 
-export type FileState = "missing" | "current" | "older" | "newer" | "edited" | "foreign";
+type FileState = "missing" | "current" | "older" | "newer" | "edited" | "foreign";
 
 export interface SkillFile {
   name: string;

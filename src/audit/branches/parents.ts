@@ -4,7 +4,7 @@ import { Git } from "../../workspace/git/git.ts";
 import type { Project } from "../../workspace/project.ts";
 
 /** The commits whose results are to be joined, and the one that they both come from. */
-export interface Parents {
+interface Parents {
   /** Its ids stay. */
   host: string;
   guest: string;

@@ -13,7 +13,7 @@ export interface Side {
 }
 
 /** New ids by old ones. */
-export type Renaming = Map<string, string>;
+type Renaming = Map<string, string>;
 
 const idsOf = ({ results, dispositions }: Side): string[] =>
   unique([

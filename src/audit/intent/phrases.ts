@@ -9,7 +9,7 @@ const WORD =
 const KEY_LIKE = /^(?=.*\d)(?=.*[a-z])[a-z\d]{16,}$/;
 
 /** Sorted hashes, which load in no time however long the texts were. */
-export type PhraseSet = Float64Array;
+type PhraseSet = Float64Array;
 
 /** Visits each run of words, whatever its letter case, punctuation and line breaks. */
 function eachPhrase(text: string, visit: (hash: number, start: number, end: number) => void): void {

@@ -46,7 +46,7 @@ const OrganiseAnswer = z.object({
 });
 type OrganiseAnswer = z.infer<typeof OrganiseAnswer>;
 
-export type Organised = Omit<Specification, "contracts" | "inapplicable">;
+type Organised = Omit<Specification, "contracts" | "inapplicable">;
 
 /** Has an area's requirements checked by a second reader, then grouped, with use cases and scenarios. */
 export async function organise(study: Study, area: Area, requirements: Requirement[]): Promise<Organised> {

@@ -11,7 +11,7 @@ import { readOptional, type Site } from "./folder.ts";
 import { allBugs, knownBugs } from "./read.ts";
 
 /** An open bug that the base does not have. Another clone's private bug has no severity here. */
-export interface NewBug {
+interface NewBug {
   id: string;
   severity: Severity | null;
 }

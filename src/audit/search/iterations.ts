@@ -15,7 +15,7 @@ import { search, searchAnswer } from "./search.ts";
 import unfiltered from "./unfiltered.md?raw";
 
 /** What the run had come to before an iteration. */
-export interface Hindsight {
+interface Hindsight {
   candidates: Candidate[];
   /** Worked out only for a strategy that `needsRulings`. */
   demoted: Unproven[];

@@ -18,7 +18,7 @@ interface Answer {
 }
 
 /** An order that reports candidates. `R` is what else its answer holds. */
-export interface SearchSpec<A extends Answer, R>
+interface SearchSpec<A extends Answer, R>
   extends Pick<OrderSpec<A, R>, "key" | "title" | "schema">,
     Partial<Pick<OrderSpec<A, R>, "role" | "access" | "examine" | "claiming">>,
     Pick<Search, "place" | "round"> {

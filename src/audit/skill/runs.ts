@@ -25,7 +25,7 @@ interface Outcome {
 }
 
 /** What the archived runs of one skill record. A file is a run. */
-export interface Archive {
+interface Archive {
   runs: number;
   failing: Map<string, Outcome[]>;
 }

@@ -42,12 +42,12 @@ const ScriptsAnswer = z.object({
 /** Characters of scripts, and of the passages about them, that one order takes on. */
 const BATCH_SIZE = 100_000;
 
-export interface Described {
+interface Described {
   script: string;
   sections: Section[];
 }
 
-export interface ScriptCheck {
+interface ScriptCheck {
   candidates: Candidate[];
   suspects: Suspect[];
   gaps: string[];

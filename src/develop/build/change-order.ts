@@ -31,7 +31,7 @@ export const Report = z.object({
 });
 type Report = z.infer<typeof Report>;
 
-export interface ChangeOrder<V extends Held, A extends Report> {
+interface ChangeOrder<V extends Held, A extends Report> {
   kind: string;
   /** Starts with the task's name, if it is for one. */
   place: string;

@@ -5,7 +5,7 @@ import { major } from "./findings.ts";
 import type { Panel } from "./reviewers.ts";
 import { converge, type Subject } from "./round.ts";
 
-export interface InnerLoop<Work> {
+interface InnerLoop<Work> {
   panel: Panel;
   /** Where the reviews are kept. */
   record: string;

@@ -8,7 +8,7 @@ import { dismiss, dismissal, merged, namedIn, showFindings, without } from "./fi
 import type { Panel } from "./reviewers.ts";
 import { converge, type Subject } from "./round.ts";
 
-export interface OuterLoop {
+interface OuterLoop {
   /** Names its rounds, and their folder under `reviews/`. */
   source: string;
   question: string;

@@ -18,7 +18,7 @@ export interface Results {
   actions: Record<string, Action | false>;
 }
 
-export interface ResultsLoop<R extends Results> {
+interface ResultsLoop<R extends Results> {
   /** Names its rounds, and their folder under `reviews/`. */
   source: string;
   question: string;

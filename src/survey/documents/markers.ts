@@ -2,7 +2,7 @@ import type { Edition } from "../../records/survey.ts";
 import { oneLine } from "../../records/text.ts";
 
 /** What a document says of itself. */
-export interface Markers extends Edition {
+interface Markers extends Edition {
   tier?: string;
   superseded: boolean;
 }

@@ -1,6 +1,6 @@
 import { oneLine } from "../../records/text.ts";
 
-export interface Diagnostic {
+interface Diagnostic {
   /** As the tool wrote it. */
   path: string;
   line: number;

@@ -5,7 +5,7 @@ import type { AuditPage, ShownBug } from "../../report/html/page-data.ts";
 
 const POLL_MS = 1500;
 
-export interface Live {
+interface Live {
   state?: LiveState;
   page?: AuditPage;
   /** Why what is shown may be out of date. */

@@ -4,7 +4,7 @@ import { oneLine } from "../../records/text.ts";
 import { type ProcessResult, runProcess } from "../process.ts";
 import { isNearlyFull } from "../room.ts";
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
   /** For staging in the user's own index, where a filter may be what encrypts a file. */

@@ -7,7 +7,7 @@ import { copyBlobs } from "./commits.ts";
 import { Git } from "./git.ts";
 
 /** A commit to make in the user's repository. */
-export interface NewCommit {
+interface NewCommit {
   message: string;
   /** Its files are those of `base`, changed into `tree`. So what snapshots leave out stays as it is there. */
   tree: Tree;
@@ -57,7 +57,7 @@ export async function makeCommits(
   return made.split("\n");
 }
 
-export interface Branch {
+interface Branch {
   tip: string;
   /** Moving it would leave that checkout's files and index behind, or spoil its rebase. */
   isCheckedOut: boolean;

@@ -6,7 +6,7 @@ import { toRepositoryPath } from "../project.ts";
 import { type Entry, exists, type Snapshots, type Tree } from "../snapshots.ts";
 import { pathOptions } from "./patch-paths.ts";
 
-export type Applied = { tree: Tree } | { conflict: string };
+type Applied = { tree: Tree } | { conflict: string };
 
 interface ApplyOptions {
   /** Where paths start. */

@@ -23,7 +23,7 @@ export interface Command {
   env?: Record<string, string>;
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** From the repository's root. */
   dir: string;
   deadlineMs: number;

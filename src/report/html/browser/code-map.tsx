@@ -8,7 +8,7 @@ import { hrefOf } from "./route.ts";
 import { Empty, Fold, figure, Portions, SEVERITIES } from "./widgets.tsx";
 
 /** Some lines, and what the audit did with them. */
-export interface Stretch extends Span {
+interface Stretch extends Span {
   state: "read" | "unread" | "unreached";
 }
 

@@ -102,6 +102,8 @@ export const AuditRecord = z.object({
   unproven: z.array(Unproven),
   /** Security bugs whose details are only in the clone that found them. */
   private: z.array(BugId),
+  /** Contradictions that a merge brought. They quote another branch's files, not the audited ones. */
+  joined: z.array(BugId).optional(),
   highest_bug_number: z.int(),
   /** The hash of the dispositions that the files show. */
   dispositions: z.string(),

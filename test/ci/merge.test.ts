@@ -5,6 +5,7 @@ import { openContext } from "../../src/app/context.ts";
 import { decideBug } from "../../src/app/results/dispositions.ts";
 import { gate } from "../../src/app/results/gate.ts";
 import { mergeResults } from "../../src/app/results/merge.ts";
+import { listFiles } from "../../src/audit/results/folder.ts";
 import { knownBugs, readDecidedResults } from "../../src/audit/results/read.ts";
 import { proofbook } from "../support/cli.ts";
 import { commit, git, tempFolder } from "../support/project.ts";
@@ -90,4 +91,33 @@ test("in a rebase, a later commit's decision follows the bug to its new id", asy
   expect(known(dir)).toEqual({ "BUG-001": [last, "code-fix"], "BUG-002": [slug, "mis-read"] });
   expect(titlesById(dir)).toEqual({ "BUG-001": last });
   expect(git(dir, "status", "--porcelain")).toBe("");
+});
+
+test("so does one on a bug that is still private, with its reason", async () => {
+  const dir = copyOf(feature);
+  await decide(dir, "BUG-001", "mis-read", "By design");
+  commit(dir, "Dismiss it");
+
+  expect(() => git(dir, "rebase", "main")).toThrow();
+  await mergeResults(await open(dir));
+  expect(() => git(dir, "-c", "core.editor=true", "rebase", "--continue")).toThrow();
+  await mergeResults(await open(dir));
+  git(dir, "-c", "core.editor=true", "rebase", "--continue");
+  expect(known(dir)).toEqual({ "BUG-001": [last, "code-fix"], "BUG-002": [slug, "mis-read"] });
+  expect(readResult(dir, "private/reasons.json")).toContain("By design");
+  expect(() => git(dir, "grep", "-e", slug, "-e", "By design")).toThrow();
+  expect(git(dir, "status", "--porcelain")).toBe("");
+});
+
+test("a private bug outlasts a visit to a branch where another bug has its id", async () => {
+  const dir = copyOf(feature);
+  git(dir, "checkout", "-q", "main");
+  expect((await gate(await open(dir), {})).verdict).toBe("pass");
+  git(dir, "checkout", "-q", "feature");
+  expect(known(dir)).toEqual({ "BUG-001": [slug, "deferred"] });
+
+  git(dir, "checkout", "-q", "main");
+  await decide(dir, "BUG-001", "mis-read", "By design");
+  const kept = listFiles(join(dir, "quality"), "edited").find((path) => path.endsWith("private/BUGS.md"));
+  expect(readResult(dir, kept)).toContain(slug);
 });

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { draftResults } from "../../audit/results/draft.ts";
 import { exclusively, readLocalRecord } from "../../audit/results/folder.ts";
 import { type Inspection, inspectResults } from "../../audit/results/gate.ts";
-import { reportOn, saveGateReport } from "../../audit/results/gate-report.ts";
+import { type Reruns, reportOn, saveGateReport } from "../../audit/results/gate-report.ts";
 import { noteOnKept } from "../../audit/results/keep.ts";
 import { checkContradictions, checkExcerpts } from "../../audit/results/quote-checks.ts";
-import { readRequirements, readResults } from "../../audit/results/read.ts";
+import { readRequirements, readResults, shadowedIds } from "../../audit/results/read.ts";
 import { writeLocalFiles } from "../../audit/results/write.ts";
 import { proveAll } from "../../proof/prove.ts";
 import { OUTPUT, type Results } from "../../records/audit.ts";
@@ -19,7 +19,7 @@ import { restoreSnapshot } from "../../workspace/git/restore.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { type Context, openLab } from "../context.ts";
 
-type Rerun = Pick<GateReport, "checks" | "reruns">;
+type Rerun = Reruns & { checks: GateCheck[] };
 
 /** Checks an audit's results, and saves its report beside them. It changes no committed file. */
 export async function gate(context: Context, { rerun = false }): Promise<GateReport> {
@@ -29,7 +29,7 @@ export async function gate(context: Context, { rerun = false }): Promise<GateRep
   const again = rerun && isSound ? await runAgain(context, results) : { checks: [], reruns: [] };
   const report = reportOn(
     { ...inspection, checks: [...checks, ...(await checkLeaks(context)), ...again.checks] },
-    again.reruns,
+    again,
   );
   try {
     await exclusively(context, () => {
@@ -45,10 +45,10 @@ export async function gate(context: Context, { rerun = false }): Promise<GateRep
   return report;
 }
 
-/** A clone or a pull brings the records without the writeups and logs. */
+/** A clone or a pull brings the records without the writeups and logs. Another branch's private bugs keep theirs. */
 function renderMissingCopies(context: Context, { record }: Inspection): void {
   const { outputDir } = context;
-  if (readLocalRecord(outputDir)?.seal !== record?.seal)
+  if (readLocalRecord(outputDir)?.seal !== record?.seal && shadowedIds(outputDir).length === 0)
     writeLocalFiles(outputDir, draftResults(context, readResults(outputDir)));
 }
 
@@ -79,6 +79,7 @@ async function runAgain(context: Context, results: Results): Promise<Rerun> {
     return {
       checks: [{ status: "unfinished", message: reason }],
       reruns: bugs.map(({ bug }) => ({ id: bug.id, verdict: "not-run", reason })),
+      notRun: true,
     };
   }
   const lab = await openLab(context, snapshot.tree, await context.snapshots.take());
@@ -94,7 +95,8 @@ async function runAgain(context: Context, results: Results): Promise<Rerun> {
       message: `${id} is now ${verdict}: ${reason}`,
     };
   });
-  return { reruns, checks: [...proofs, ...(await checkQuotes(context, results))] };
+  const notRun = reruns.some(({ verdict }) => verdict === "not-run");
+  return { reruns, notRun, checks: [...proofs, ...(await checkQuotes(context, results))] };
 }
 
 async function checkQuotes(
@@ -108,11 +110,15 @@ async function checkQuotes(
   try {
     await checkout.checkOut(tree);
     const audited = { project, root: checkout.folder, paths: new Set(await snapshots.paths(tree)) };
+    const standing = results.contradictions.filter((bug) => !isDismissed(bug));
+    const joined = standing.map(({ id }) => id).filter((id) => results.record.joined?.includes(id));
+    const message = `${listSome(joined)}: merged from another branch, whose files this audit did not read. The next audit looks up the quotes.`;
     return [
       ...(await checkContradictions(
         audited,
-        results.contradictions.filter((bug) => !isDismissed(bug)),
+        standing.filter(({ id }) => !joined.includes(id)),
       )),
+      ...(joined.length ? [{ status: "note" as const, message }] : []),
       ...(await checkExcerpts(audited, requirements, noteOnKept(results.record) !== undefined)),
     ];
   } finally {

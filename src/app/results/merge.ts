@@ -1,7 +1,8 @@
-import { cpSync, existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { combine } from "../../audit/branches/combine.ts";
+import { authorOf, type Copy, haveSameRequirements } from "../../audit/branches/copies.ts";
 import { parentsOf } from "../../audit/branches/parents.ts";
+import { lendPrivateBugs } from "../../audit/branches/private-bugs.ts";
 import { highestOf, renamed, renumber, type Side } from "../../audit/branches/renumber.ts";
 import { withCommittedCopy } from "../../audit/results/committed.ts";
 import { readDispositions, replaceDispositions } from "../../audit/results/dispositions.ts";
@@ -12,18 +13,15 @@ import {
   hashOf,
   peek,
   readLocalRecord,
-  readOptional,
   readRecord,
   writeOutput,
 } from "../../audit/results/folder.ts";
 import { checkFiles } from "../../audit/results/integrity.ts";
-import { readResults } from "../../audit/results/read.ts";
+import { knownBugs, readResults } from "../../audit/results/read.ts";
 import { writeDraft } from "../../audit/results/write.ts";
-import { type AuditRecord, Dormant, OUTPUT } from "../../records/audit.ts";
-import { BugsManifest } from "../../records/bug.ts";
+import { type AuditRecord, OUTPUT } from "../../records/audit.ts";
 import { unique } from "../../records/collections.ts";
 import { badInput } from "../../records/failure.ts";
-import { fingerprint } from "../../records/hash.ts";
 import { placeInside, toJson } from "../../workspace/files.ts";
 import { Git, nulSeparated } from "../../workspace/git/git.ts";
 import type { Context } from "../context.ts";
@@ -36,38 +34,26 @@ export interface Merged {
   added: string[];
 }
 
-/** One commit's output folder, laid out apart. */
-interface Copy {
-  folder: string;
-  record: AuditRecord;
-}
-
 /** Resolves git's conflicts in the output folder from the two branches' commits, and stages the result. */
 export async function mergeResults(context: Context, other?: string): Promise<Merged> {
   const { host, guest, base } = await parentsOf(context.project, other);
   const withCopy = <T>(commit: string, use: (copy: Copy) => Promise<T>): Promise<T> =>
     withCommittedCopy(context, commit, (folder) => use(soundCopy(folder, commit)));
-  const common = base && (await withCommittedCopy(context, base, readBase));
+  const common = base ? await withCommittedCopy(context, base, readBase) : undefined;
 
   return withCopy(host, (hostCopy) =>
     withCopy(guest, async (guestCopy) => {
-      lendPrivateBugs(context, [hostCopy, guestCopy]);
+      lendPrivateBugs(context.outputDir, hostCopy, guestCopy, common?.record);
       const [one, another] = [readSide(hostCopy.folder), readSide(guestCopy.folder)];
       const renamings = renumber(one, another, common ? highestOf(common) : 0);
-      const merged = combine(
-        renamed(one, renamings.host),
-        renamed(another, renamings.guest),
-        common || undefined,
-      );
-      // Requirements go together, so they come whole from the host, unless only the guest has written any.
-      const isHostIdle =
-        fingerprint(hostCopy.record.artifacts) === fingerprint(common ? common.artifacts : {});
-      const author = isHostIdle ? guestCopy : hostCopy;
-      if (fingerprint(author.record.artifacts) !== fingerprint(hostCopy.record.artifacts))
-        for (const { bug } of merged.results.bugs) bug.req_id = null;
+      const merged = combine(renamed(one, renamings.host), renamed(another, renamings.guest), common);
+      const author = authorOf(hostCopy, guestCopy, common?.record);
+      if (!haveSameRequirements(author.record, hostCopy.record))
+        for (const bug of knownBugs(merged.results)) bug.req_id = null;
 
+      const modified = await Git.inFolder(context.outputDir).list(["ls-files", "--modified", "-z"]);
       const paths = await exclusively(context, () =>
-        write(context, merged, author, isHostIdle ? hostCopy : guestCopy),
+        write(context, merged, author, author === hostCopy ? guestCopy : hostCopy, modified),
       );
       await stage(context, paths);
       await keepReportCurrent(context);
@@ -86,11 +72,9 @@ const readSide = (folder: string): Side => ({
   dispositions: readDispositions(folder),
 });
 
-function readBase(folder: string): (Side & Pick<AuditRecord, "artifacts">) | undefined {
+function readBase(folder: string): (Side & { record: AuditRecord }) | undefined {
   const record = readRecord(folder);
-  return record && OUTPUT.manifest in record.files
-    ? { ...readSide(folder), artifacts: record.artifacts }
-    : undefined;
+  return record && OUTPUT.manifest in record.files ? { ...readSide(folder), record } : undefined;
 }
 
 /** Rendering from an edited record would put a fresh seal on the edit. */
@@ -107,29 +91,14 @@ function soundCopy(folder: string, commit: string): Copy {
   return { folder, record };
 }
 
-/** Git never saw the private folder. It belongs to the side that this clone audited. */
-function lendPrivateBugs({ outputDir }: Context, copies: Copy[]): void {
-  const source = join(outputDir, OUTPUT.private);
-  if (!existsSync(source)) return;
-  const run = readLocalRecord(outputDir)?.run;
-  const ids = [
-    ...(readOptional(source, OUTPUT.manifest, BugsManifest)?.records ?? []),
-    ...(readOptional(source, OUTPUT.dormant, Dormant) ?? []).map(({ bug }) => bug),
-  ].map(({ id }) => id);
-  const owner =
-    copies.find(({ record }) => record.run.id === run) ??
-    copies.find(({ record }) => ids.every((id) => record.private.includes(id)));
-  if (!owner)
-    throw badInput(
-      `${source} holds ids of neither branch, as it does once they are joined. If they are not, move it away while you merge, and keep it: it is those bugs' only copy.`,
-    );
-  cpSync(source, join(owner.folder, OUTPUT.private), { recursive: true });
-  const local = peek(outputDir, OUTPUT.localRecord);
-  if (local) writeOutput(owner.folder, OUTPUT.localRecord, local);
-}
-
-/** Returns the committed files that it wrote or removed. */
-function write(context: Context, { results, dispositions }: Side, author: Copy, other: Copy): string[] {
+/** Returns the committed files that it wrote or removed. `modified` differ from what git has staged. */
+function write(
+  context: Context,
+  { results, dispositions }: Side,
+  author: Copy,
+  other: Copy,
+  modified: string[],
+): string[] {
   const { outputDir } = context;
   const remove = (path: string): void => rmSync(placeInside(outputDir, path), { force: true });
   const rendered = Object.keys({ ...author.record.files, ...other.record.files });
@@ -137,6 +106,9 @@ function write(context: Context, { results, dispositions }: Side, author: Copy, 
   const artifacts = Object.keys({ ...author.record.artifacts, ...other.record.artifacts }).filter(
     (path) => author.record.artifacts[path] !== other.record.artifacts[path],
   );
+  const replaced = new Set([...rendered, ...artifacts, OUTPUT.dispositions]);
+  for (const path of modified)
+    if (replaced.has(path) && isUncommittedEdit(outputDir, path, [author, other])) setAside(outputDir, path);
   for (const path of artifacts) {
     const theirs = peek(other.folder, path);
     if (theirs && hashOf(other.folder, path) !== other.record.artifacts[path]) {
@@ -153,14 +125,29 @@ function write(context: Context, { results, dispositions }: Side, author: Copy, 
   );
   writeOutput(outputDir, OUTPUT.record, toJson({ ...author.record, ignored, files: {} }));
   replaceDispositions(outputDir, dispositions, results.record.private);
-  const draft = draftResults(context, results);
+  // The ignored artifacts are of one piece with the requirements of the run that wrote them.
+  const local = readLocalRecord(outputDir);
+  const alike = [author, other].filter(({ record }) => haveSameRequirements(record, author.record));
+  const isKept = [results, ...alike].some(({ record }) => record.run.id === local?.run);
+  const draft = draftResults(context, results, {
+    fresh: {},
+    kept: { committed: author.record.artifacts, local: local && isKept ? local.artifacts : {} },
+    specified: author.record.specified,
+  });
   writeDraft(outputDir, draft);
   return [...rendered, ...artifacts, ...Object.keys(draft.record.files), OUTPUT.record, OUTPUT.dispositions];
 }
 
+const hasConflict = (outputDir: string, path: string): boolean =>
+  Boolean(peek(outputDir, path)?.includes("<<<<<<<"));
+
+const isUncommittedEdit = (outputDir: string, path: string, copies: Copy[]): boolean =>
+  !hasConflict(outputDir, path) &&
+  copies.every(({ folder }) => hashOf(folder, path) !== hashOf(outputDir, path));
+
 async function stage({ outputDir }: Context, paths: string[]): Promise<void> {
   // People's own rules in it may still conflict.
-  const rules = peek(outputDir, ".gitignore")?.includes("<<<<<<<") ? [] : [".gitignore"];
+  const rules = hasConflict(outputDir, ".gitignore") ? [] : [".gitignore"];
   await Git.inFolder(outputDir).bytes(["update-index", "--add", "--remove", "-z", "--stdin"], {
     input: nulSeparated(unique([...paths, ...rules])),
     runsFilters: true,

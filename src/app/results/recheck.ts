@@ -3,24 +3,31 @@ import { version } from "../../../package.json";
 import { stalenessIn } from "../../audit/intent/citations.ts";
 import { rewriteReport } from "../../audit/results/edits.ts";
 import { writeOutput } from "../../audit/results/folder.ts";
-import { allBugs, readDecidedResults, readRequirements } from "../../audit/results/read.ts";
+import { knownBugs, readDecidedResults, readRequirements } from "../../audit/results/read.ts";
 import { recheckContradiction, withSpecOutcome } from "../../audit/results/recheck.ts";
 import { isStale } from "../../audit/results/spec-replay.ts";
 import { loadTexts, pathsQuotedBy } from "../../audit/results/texts.ts";
-import { recheckClaim } from "../../proof/recheck.ts";
+import { type Rechecked, recheckClaim } from "../../proof/recheck.ts";
 import { isWithheld, loggedTitle } from "../../records/bug.ts";
+import { isOpen } from "../../records/disposition.ts";
 import type { Recheck, RecheckStatus } from "../../records/recheck.ts";
 import { compactTime } from "../../records/text.ts";
 import { renderRecheck } from "../../report/recheck.ts";
 import { toJson } from "../../workspace/files.ts";
 import { type Context, openLab } from "../context.ts";
 
+/** Only a receipt names the tests to run, and a dormant bug has none. */
+const WAITING: Rechecked = {
+  status: "INCONCLUSIVE",
+  evidence: "It waits in dormant.json until the next audit proves it again.",
+};
+
 /** Says of each reported bug whether today's code still has it. */
 export async function recheck(context: Context): Promise<{ recheck: Recheck; notRun: boolean }> {
   const { outputDir, project, snapshots } = context;
   const results = readDecidedResults(outputDir);
-  const { record, bugs, contradictions } = results;
-  const read = await loadTexts(project, project.dir, allBugs(results).flatMap(pathsQuotedBy));
+  const { record, bugs, contradictions, dormant } = results;
+  const read = await loadTexts(project, project.dir, knownBugs(results).flatMap(pathsQuotedBy));
   const lab = await openLab(context, await snapshots.take());
   const tested = await Promise.all(
     bugs.map(async ({ bug, claim, receipt }) => ({
@@ -28,7 +35,11 @@ export async function recheck(context: Context): Promise<{ recheck: Recheck; not
       ...withSpecOutcome(bug, await recheckClaim(lab, claim, receipt), read),
     })),
   );
-  const checked = [...tested, ...contradictions.map((bug) => ({ bug, ...recheckContradiction(bug, read) }))];
+  const checked = [
+    ...tested,
+    ...contradictions.map((bug) => ({ bug, ...recheckContradiction(bug, read) })),
+    ...dormant.filter(({ bug }) => isOpen(bug)).map(({ bug }) => ({ bug, ...WAITING })),
+  ];
   const having = (wanted: RecheckStatus): number => checked.filter(({ status }) => status === wanted).length;
   const now = new Date();
   const result: Recheck = {
@@ -46,7 +57,7 @@ export async function recheck(context: Context): Promise<{ recheck: Recheck; not
       disposition: bug.disposition,
       citation_stale: isStale(bug, read),
     })),
-    not_checked: record.private.filter((id) => !checked.some(({ bug }) => bug.id === id)),
+    not_checked: record.private.filter((id) => !knownBugs(results).some((bug) => bug.id === id)),
     stale_requirements: staleRequirements(context),
     summary: {
       total: checked.length,

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { version } from "../../../package.json";
 import { readDispositions } from "../../audit/results/dispositions.ts";
@@ -40,14 +41,16 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const render: Render | undefined = new Map(Object.entries(FORMATS)).get(format);
   if (!render) throw badInput(`There is no format "${format}". Choose ${Object.keys(FORMATS).join(", ")}.`);
   const path = out === undefined ? undefined : resolve(out);
-  if (path && statSync(path, { throwIfNoEntry: false })?.isDirectory())
-    throw badInput(`${path} is a folder. Give --out the name of a file.`);
+  const existing = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) throw badInput(`${path} is a folder. Give --out the name of a file.`);
   if (format === "html" && !path) return { format, path: await writeOwnReport(context), withheld: [] };
 
   const results = readDecidedResults(context.outputDir);
   const { open } = splitPrivate(results, readDispositions(context.outputDir));
   const text = await render({ ...results, ...open, dropped: [] }, context, request);
-  if (path) writeAtomically(path, text);
+  // A pipe or a device must be written to, not replaced.
+  if (path && existing && !existing.isFile()) await writeFile(path, text);
+  else if (path) writeAtomically(path, text);
   return { format, ...(path ? { path } : { text }), withheld: results.record.private };
 }
 

@@ -20,7 +20,9 @@ export function combine(host: Side, guest: Side, base: Side | undefined): Side &
   const dormant = [...guest.results.bugs, ...guest.results.dormant]
     .filter(({ bug }) => isAdded(bug))
     .map(({ bug, claim }) => ({ bug: { ...bug, req_id: null }, claim }));
-  const contradictions = guest.results.contradictions.filter(isAdded);
+  const contradictions = guest.results.contradictions
+    .filter(isAdded)
+    .map((bug) => ({ ...bug, req_id: null }));
   const hidden = guest.results.record.private.filter((id) => !base?.results.record.private.includes(id));
   const added = unique([
     ...dormant.map(({ bug }) => bug.id),
@@ -43,6 +45,7 @@ export function combine(host: Side, guest: Side, base: Side | undefined): Side &
         run: { ...record.run, id },
         remarks: [...record.remarks, ...(waiting.length ? [remark] : [])],
         private: unique([...record.private, ...hidden]),
+        joined: [...(record.joined ?? []), ...contradictions.map(({ id }) => id)],
         highest_bug_number: Math.max(highestOf(host), highestOf(guest)),
       },
     },

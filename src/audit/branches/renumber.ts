@@ -71,7 +71,7 @@ export function renamed({ results, dispositions }: Side, renaming: Renaming): Si
     dispositions: Object.fromEntries(Object.entries(dispositions).map(([id, entry]) => [rename(id), entry])),
     results: {
       ...results,
-      record: { ...record, private: record.private.map(rename) },
+      record: { ...record, private: record.private.map(rename), joined: record.joined?.map(rename) },
       bugs: bugs.map((entry) => ({ ...entry, bug: renameBug(entry.bug) })),
       dormant: dormant.map((entry) => ({ ...entry, bug: renameBug(entry.bug) })),
       contradictions: contradictions.map(renameBug),

@@ -1,7 +1,9 @@
+import { cpSync } from "node:fs";
 import { type AuditRecord, type LocalRecord, OUTPUT } from "../../records/audit.ts";
 import { unique } from "../../records/collections.ts";
-import { sha256 } from "../../records/hash.ts";
-import { hashesOf, hashOf, inertName, peek, writeOutput } from "./folder.ts";
+import { fingerprint, sha256 } from "../../records/hash.ts";
+import { placeInside } from "../../workspace/files.ts";
+import { hashesOf, hashOf, inertName, listFiles, peek, writeOutput } from "./folder.ts";
 
 /** Tells the files that proofbook wrote from those that a person has changed or put in their place. */
 export class Authorship {
@@ -34,6 +36,13 @@ export function setAside(outputDir: string, path: string): void {
   const bytes = peek(outputDir, path);
   if (bytes)
     writeOutput(outputDir, `${OUTPUT.edited}/${sha256(bytes).slice(0, 8)}/${inertName(path)}`, bytes);
+}
+
+/** Whole, so that it can be moved back. */
+export function setPrivateAside(outputDir: string): void {
+  const name = fingerprint(listFiles(outputDir, OUTPUT.private).map((path) => hashOf(outputDir, path)));
+  const copy = placeInside(outputDir, `${OUTPUT.edited}/${name.slice(0, 8)}/${OUTPUT.private}`);
+  cpSync(placeInside(outputDir, OUTPUT.private), copy, { recursive: true });
 }
 
 /** For a report that the record does not vouch for, because any command may write it anew. */

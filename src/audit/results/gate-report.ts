@@ -8,11 +8,20 @@ import { logEvents } from "./journal.ts";
 
 const LATEST = "results/gate-report-latest.json";
 
-export function reportOn({ checks, record }: Inspection, reruns: GateReport["reruns"] = []): GateReport {
+/** What `--rerun` gave. `notRun` is set where any of it could not be done. */
+export interface Reruns {
+  reruns: GateReport["reruns"];
+  notRun?: boolean;
+}
+
+export function reportOn(
+  { checks, record }: Inspection,
+  { reruns, notRun = false }: Reruns = { reruns: [] },
+): GateReport {
   const having = (wanted: string): number => checks.filter(({ status }) => status === wanted).length;
   const verdicts: [GateReport["verdict"], number | boolean][] = [
     ["fail", having("fail")],
-    ["not-run", reruns.some(({ verdict }) => verdict === "not-run")],
+    ["not-run", notRun],
     ["unfinished", having("unfinished")],
     ["pass-with-cleanup", having("warn")],
   ];

@@ -9,7 +9,7 @@ import { peek, readLocalRecord, readRecord } from "./folder.ts";
 import { checkFiles, checkTidiness } from "./integrity.ts";
 import { noteOnKept } from "./keep.ts";
 import { outOfReach } from "./privacy.ts";
-import { allBugs, readRequirements, readResults } from "./read.ts";
+import { allBugs, readRequirements, readResults, shadowedIds } from "./read.ts";
 import { flawsOf } from "./receipts.ts";
 
 export interface Inspection {
@@ -50,6 +50,11 @@ export function inspectResults(outputDir: string): Inspection {
     checks.push(...checkBugs(outputDir, results), ...checkRequirementIds(outputDir, results));
     if (absent.length) {
       const message = `${count(absent.length, "private bug")} (${listSome(absent)}) can't be checked here: the details are only in the clone that ran the audit.`;
+      checks.push({ status: "note", message });
+    }
+    const shadowed = shadowedIds(outputDir);
+    if (shadowed.length) {
+      const message = `${OUTPUT.private}/ holds another branch's ${listSome(shadowed)}. It stays as it is, so this branch's writeups and logs are not rendered.`;
       checks.push({ status: "note", message });
     }
     return { record, results, checks: [...checks, ...checkTidiness(outputDir, record)] };

@@ -16,7 +16,7 @@ import { Receipt } from "../../records/receipt.ts";
 import { Requirement } from "../../records/requirement.ts";
 import { listSome } from "../../records/text.ts";
 import { placeInside, readJson } from "../../workspace/files.ts";
-import { bugNumber } from "../conclude/bug-ids.ts";
+import { bugNumber, printsOf } from "../conclude/bug-ids.ts";
 import { decided, readDispositions } from "./dispositions.ts";
 import { REMEDY, readLocalRecord, readOptional, readOutput, readRecord } from "./folder.ts";
 
@@ -78,11 +78,23 @@ export const knownBugs = (findings: Omit<Findings, "unproven">): Bug[] => [
   ...findings.dormant.map(({ bug }) => bug),
 ];
 
-/** The ids of the public bugs, without the cost of reading their evidence. */
-export const listedIds = (outputDir: string): string[] => [
-  ...(readOptional(outputDir, OUTPUT.manifest, BugsManifest)?.records ?? []).map(({ id }) => id),
-  ...(readOptional(outputDir, OUTPUT.dormant, Dormant) ?? []).map(({ bug }) => bug.id),
+const listedBugs = (folder: string): Bug[] => [
+  ...(readOptional(folder, OUTPUT.manifest, BugsManifest)?.records ?? []),
+  ...(readOptional(folder, OUTPUT.dormant, Dormant) ?? []).map(({ bug }) => bug),
 ];
+
+/** The ids of the public bugs, without the cost of reading their evidence. */
+export const listedIds = (outputDir: string): string[] => listedBugs(outputDir).map(({ id }) => id);
+
+/** Private bugs that the results leave out, because the branch that is checked out gave their ids to others. */
+export function shadowedIds(outputDir: string): string[] {
+  const hidden = listedBugs(join(outputDir, OUTPUT.private));
+  if (hidden.length === 0) return [];
+  const prints = new Map(listedBugs(outputDir).map((bug) => [bug.id, printsOf(bug)]));
+  return hidden
+    .filter((bug) => prints.get(bug.id)?.every((print) => !printsOf(bug).includes(print)))
+    .map(({ id }) => id);
+}
 
 const RequirementsManifest = z.object({ records: z.array(Requirement) });
 

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type LocalRecord, OUTPUT } from "../../records/audit.ts";
+import { KnownFailure } from "../../records/failure.ts";
 import { fingerprint, sha256 } from "../../records/hash.ts";
 import { placeInside, toJson } from "../../workspace/files.ts";
 import type { Draft } from "./draft.ts";
-import { Authorship, isDocument, setAside } from "./edits.ts";
+import { Authorship, isDocument, setAside, setPrivateAside } from "./edits.ts";
 import { hashOf, readLocalRecord, readRecord, writeOutput } from "./folder.ts";
 import { writeGitSettings } from "./ignore.ts";
+import { shadowedIds } from "./read.ts";
 
 export const isWritten = (outputDir: string, { record, local, texts }: Draft): boolean =>
   readRecord(outputDir)?.seal === record.seal &&
@@ -36,6 +38,7 @@ export function writeDraft(outputDir: string, { record, local, texts }: Draft): 
   };
 
   writeGitSettings(outputDir, record.ignored);
+  if (mayShadow(outputDir)) setPrivateAside(outputDir);
   const writing = Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, sha256(text)]));
   const intent: LocalRecord = {
     ...(previousLocal ?? { ...local, seal: "", files: {}, artifacts: {} }),
@@ -66,6 +69,16 @@ export function writeLocalFiles(outputDir: string, draft: Draft): void {
   for (const path of authorship.paths.reverse())
     if (!isOurs(path) && !(path in kept) && !authorship.isEdited(path)) remove(outputDir, path);
   writeOutput(outputDir, OUTPUT.localRecord, toJson({ ...draft.local, seal: record.seal }));
+}
+
+function mayShadow(outputDir: string): boolean {
+  try {
+    return shadowedIds(outputDir).length > 0;
+  } catch (error) {
+    // A damaged manifest is an edit like any other, and must not stop the write that replaces it.
+    if (error instanceof KnownFailure) return false;
+    throw error;
+  }
 }
 
 function remove(outputDir: string, path: string): void {

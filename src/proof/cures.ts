@@ -1,4 +1,4 @@
-import { evenBatches } from "../records/collections.ts";
+import { cached, evenBatches } from "../records/collections.ts";
 import { cannotRun } from "../records/failure.ts";
 import type { StoredClaim, Trial } from "../records/receipt.ts";
 import { applyPatch, poolPatches } from "../workspace/git/patches.ts";
@@ -27,7 +27,16 @@ export async function curesAmong(
     if ("problem" in named) throw cannotRun(named.problem);
     return named;
   };
-  let unfixed: string | undefined;
+  const unfixed = new Map<number, Promise<NamedRun>>();
+  const runUnfixed = (nth: number): Promise<NamedRun> => cached(unfixed, nth, () => run(red.tree));
+  const endsOtherwise = async (named: NamedRun): Promise<boolean> => {
+    const first = await runUnfixed(1);
+    if (endingOf(named, "kind") !== endingOf(first, "kind")) return true;
+    const usual = endingOf(first, "message");
+    // A message that holds a time or a random name differs in every run, and so tells nothing.
+    return endingOf(named, "message") !== usual && endingOf(await runUnfixed(2), "message") === usual;
+  };
+
   const curing = new Set<string>();
   const search = async (some: string[]): Promise<void> => {
     // A fix's context may hold its own inline test, which is not here.
@@ -38,24 +47,20 @@ export async function curesAmong(
     const named = await run(tree);
     if (pool.length === 1) {
       if (allPassed(named)) curing.add(pool[0] as string);
-    } else if (allPassed(named) || endingOf(named) !== (await unfixedEnding())) {
+    } else if (allPassed(named) || (await endsOtherwise(named))) {
       // Halving pays only in a large pool.
       for (const part of evenBatches(pool, pool.length > 4 ? Math.ceil(pool.length / 2) : 1))
         await search(part);
     }
     if (conflicting.length > 0) await search(conflicting);
   };
-  const unfixedEnding = async (): Promise<string> => {
-    unfixed ??= endingOf(await run(red.tree));
-    return unfixed;
-  };
   if (fixes.length > 0) await search(fixes);
   return fixes.map((fix) => curing.has(fix));
 }
 
-/** Without the line numbers and temporary names that differ from run to run. */
-const endingOf = ({ run, outcomes }: NamedRun): string =>
+/** Without line numbers, which any fix may move. */
+const endingOf = ({ run, outcomes }: NamedRun, detail: "kind" | "message"): string =>
   JSON.stringify([
     run.timedOut,
-    outcomes.map((outcome) => ("failure" in outcome ? outcome.failure?.message : outcome.status)),
-  ]).replace(/:\d+|<scratch>\S*|0x[\da-f]+/g, "");
+    outcomes.map((outcome) => ("failure" in outcome && outcome.failure?.[detail]) || outcome.status),
+  ]).replace(/:\d+/g, "");

@@ -150,3 +150,11 @@ function signalGroup(group: number, signal: NodeJS.Signals): void {
     // The group has already ended.
   }
 }
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import lockfile from "proper-lockfile";
 import { z } from "zod";
 import { statsOf, toJson, writeAtomically } from "../files.ts";
+import { isAlive } from "../process.ts";
 
 /** What the processes that share a service know about it. */
 const Ledger = z.object({
@@ -52,12 +53,4 @@ function read(path: string): Ledger {
   const isCurrent = (statsOf(path)?.mtimeMs ?? 0) > Date.now() - 1000 * uptime();
   const lives = (pid?: number): boolean => isCurrent && pid !== undefined && isAlive(pid);
   return { ...stored, users: stored.users.filter(lives), busy: lives(stored.busy) ? stored.busy : undefined };
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }

@@ -56,7 +56,11 @@ describeIf(works("npm", "view", "--prefer-offline", "zod", "name"), "the npm reg
     commit(clone, "Start");
     // The install from a git URL fetches the dependencies afresh, so this one may borrow the checkout's.
     const copy = (flags) => `cp ${flags} node_modules '${clone}'`;
-    shell(`${copy("-al")} || { rm -rf '${clone}/node_modules'; ${copy("-a")}; }`, ".", process.env);
+    shell(
+      `${copy("-al")} 2>/dev/null || { rm -rf '${clone}/node_modules'; ${copy("-a")}; }`,
+      ".",
+      process.env,
+    );
     utimesSync(join(clone, "package-lock.json"), 0, 0);
     shell(install, clone, withNpm);
   });

@@ -4,7 +4,15 @@ import type { TestResult, TestRun } from "../runners/execute.ts";
 import { blockage } from "./blockage.ts";
 import { type Proceedings, Ruling } from "./proceedings.ts";
 import { judgeRed, type RedContext, usesNewName } from "./red.ts";
-import { failedIn, firstNotPassed, freshFailures, newIn, passedIn, type Witnesses } from "./witnesses.ts";
+import {
+  failedIn,
+  firstNotPassed,
+  freshFailures,
+  idsOf,
+  newIn,
+  passedIn,
+  type Witnesses,
+} from "./witnesses.ts";
 
 /** The selected files on the base, with the test patch, and with the fix too. */
 export interface FirstRuns {
@@ -83,7 +91,7 @@ function witnessesOfHang(court: Proceedings, { newNames }: RedContext, runs: Fir
 function witnessesOf(failures: TestResult[], runs: FirstRuns): Witnesses {
   const { before, red, green } = runs;
   const fresh = new Set(newIn(red, before));
-  const passing = new Set(passedIn(green ?? before).map(({ id }) => id));
+  const passing = idsOf(passedIn(green ?? before));
   const isBystander = (sign: TestResult): boolean => !fresh.has(sign) && passing.has(sign.id);
   const bystanders = failures.some((sign) => fresh.has(sign)) ? failures.filter(isBystander) : [];
   const signs = failures.filter((sign) => !bystanders.includes(sign));
@@ -99,7 +107,7 @@ function witnessesOf(failures: TestResult[], runs: FirstRuns): Witnesses {
  * If it was cut short, the culprit may be a test that skips itself once fixed.
  */
 function standIns({ before, red, green }: Required<FirstRuns>, wasCutShort: boolean): TestResult[] {
-  const alwaysSkipped = new Set(red.results.filter(({ status }) => status === "skipped").map(({ id }) => id));
+  const alwaysSkipped = idsOf(red.results.filter(({ status }) => status === "skipped"));
   const added = newIn(green, before).filter(
     ({ id, name, status }) =>
       name !== "" && (status !== "skipped" || (wasCutShort && !alwaysSkipped.has(id))),
@@ -117,7 +125,7 @@ export function requireGreen(
   if (witnesses.tests.length === 0) throw new Ruling("rejected", "With the fix no new test ran and passed.");
   const fresh = freshFailures(before, green).filter((result) => !blockage(result, context));
   // A test that passed before is the suite's to judge, which tells a broken one from a flaky one.
-  const known = new Set(passedIn(before).map(({ id }) => id));
+  const known = idsOf(passedIn(before));
   const problem = firstNotPassed([...witnesses.tests, ...fresh.filter(({ id }) => !known.has(id))], green);
   if (!problem) return;
   const own = new Set(witnesses.tests.flatMap(({ id, file }) => [id, file]));
@@ -131,7 +139,7 @@ export function requireGreen(
 /** With no fix there is no suite run, which would otherwise notice. `deleted` are files that held tests. */
 export function requireNoneDropped({ before, red }: FirstRuns, deleted: string[]): void {
   const wasCutShort = red.timedOut || failedIn(red).some(({ failure }) => failure?.kind === "crash");
-  const ran = new Set(red.results.filter(({ status }) => status !== "skipped").map(({ id }) => id));
+  const ran = idsOf(red.results.filter(({ status }) => status !== "skipped"));
   const lost = wasCutShort ? [] : passedIn(before).filter(({ id }) => !ran.has(id));
   const dropped = [...deleted, ...lost.map(({ id }) => id)];
   if (dropped.length > 0)

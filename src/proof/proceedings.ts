@@ -7,7 +7,7 @@ import type { Claim } from "./claim.ts";
 import { deadlineFor, hangDeadline } from "./deadlines.ts";
 import type { Edit } from "./edits.ts";
 import type { Bench, Lab, Selection } from "./lab.ts";
-import { failedIn, freshFailures, newIn, passedIn, type Witnesses } from "./witnesses.ts";
+import { failedIn, freshFailures, idsOf, newIn, passedIn, type Witnesses } from "./witnesses.ts";
 
 /** Ends a trial early. */
 export class Ruling extends Error {
@@ -94,16 +94,14 @@ export class Proceedings {
 
   witnessedBy(witnesses: Witnesses, before: TestRun, red: TestRun): void {
     this.witnesses = witnesses;
-    const passedBefore = new Set(passedIn(before).map(({ id }) => id));
+    const passedBefore = idsOf(passedIn(before));
     this.turnedRed = failedIn(red).filter(({ id }) => passedBefore.has(id));
   }
 
   /** Those that were red in every run without the fix, or in some if that was declared, and green in every one with it. */
   private steady(tests: TestResult[]): TestResult[] {
     const idsIn = (phase: Execution["phase"], having: (run: TestRun) => TestResult[]): Set<string>[] =>
-      this.runs
-        .filter((_, at) => this.executions[at]?.phase === phase)
-        .map((run) => new Set(having(run).map(({ id }) => id)));
+      this.runs.filter((_, at) => this.executions[at]?.phase === phase).map((run) => idsOf(having(run)));
     const reds = this.claim.symptom === "intermittent" ? [] : idsIn("red", failedIn);
     const required = [...reds, ...idsIn("green", passedIn)];
     return tests.filter(({ id }) => required.every((ids) => ids.has(id)));
@@ -138,7 +136,7 @@ export class Proceedings {
     const seen = new Set<string>();
     const executions = this.executions.map(({ output, ...execution }, at) => {
       const run = this.runs[at] as TestRun;
-      const passing = new Set(passedIn(run).map(({ id }) => id));
+      const passing = idsOf(passedIn(run));
       const passed =
         !run.timedOut &&
         (ids.length ? ids.every((id) => passing.has(id)) : passing.size > 0 && failedIn(run).length === 0);

@@ -9,7 +9,7 @@ import type { Tree } from "../workspace/snapshots.ts";
 import { affectedSuites } from "./affected-suites.ts";
 import type { Lab, Selection } from "./lab.ts";
 import { type Contender, type Entrant, entrantOf, type Member } from "./pool-members.ts";
-import { failedIn, firstNotPassed, passedIn } from "./witnesses.ts";
+import { failedIn, firstNotPassed, idsOf, passedIn } from "./witnesses.ts";
 
 /** Tests that passed on the base, and that a pool broke. */
 interface Breakage {
@@ -134,7 +134,7 @@ export class SuiteChecker {
       const { tree } = await this.merge(some);
       const run = await this.run(tree, filesOf(suite, tests));
       if ("problem" in run) return undefined;
-      const passing = new Set(passedIn(run).map(({ id }) => id));
+      const passing = idsOf(passedIn(run));
       return { tree, run, lost: tests.filter(({ id }) => !passing.has(id)) };
     };
     const search = async (some: Member[]): Promise<void> => {
@@ -178,7 +178,7 @@ export class SuiteChecker {
       }
       failingAlready.push(...failedIn(baseline).map(({ id }) => id));
       const expected = passedIn(baseline);
-      const passing = new Set(passedIn(run).map(({ id }) => id));
+      const passing = idsOf(passedIn(run));
       const lost = expected.filter(({ id }) => !passing.has(id));
       const suspects = lost.filter((test) => !pool.every((member) => member.excuses(test, run)));
       dropped.push(...lost.filter((test) => !suspects.includes(test)).map(({ id }) => id));

@@ -25,7 +25,7 @@ import { breachOfRoles } from "./rules.ts";
 import { selectFiles } from "./selection.ts";
 import { sidedChanges, sideOf } from "./sides.ts";
 import { tampering } from "./tampering.ts";
-import { describeFailure, failedIn, freshFailures, type Witnesses, whyNotGreen } from "./witnesses.ts";
+import { describeFailure, failedIn, freshFailures, idsOf, type Witnesses, whyNotGreen } from "./witnesses.ts";
 
 /** Runs a claim red and green. The suite is not its business: see `suite-check.ts`. */
 export async function tryClaim(lab: Lab, claim: Claim): Promise<Trial> {
@@ -148,7 +148,7 @@ async function probeWithComments(
     "green-with-comments",
     await withComments(snapshots, green, edits, "green"),
   );
-  const ids = new Set([...witnesses.tests, ...witnesses.signs].map(({ id }) => id));
+  const ids = idsOf([...witnesses.tests, ...witnesses.signs]);
   const hangsAgain = witnesses.signs.length === 0 && greenProbe.timedOut;
   // A probe that can't build decides nothing.
   if (hangsAgain || failedIn(greenProbe).some(({ id, failure }) => ids.has(id) && failure?.kind !== "load"))

@@ -14,18 +14,20 @@ export interface Witnesses {
 export const describeFailure = ({ id, failure }: TestResult): string =>
   `${id} (${clip(oneLine(failure?.message ?? "no message"), 400)})`;
 
+export const idsOf = (tests: readonly TestResult[]): Set<string> => new Set(tests.map(({ id }) => id));
+
 export const failedIn = (run: TestRun): TestResult[] =>
   run.results.filter(({ status }) => status === "failed");
 export const passedIn = (run: TestRun): TestResult[] =>
   run.results.filter(({ status }) => status === "passed");
 
 export function newIn(run: TestRun, earlier: TestRun): TestResult[] {
-  const known = new Set(earlier.results.map(({ id }) => id));
+  const known = idsOf(earlier.results);
   return run.results.filter(({ id }) => !known.has(id));
 }
 
 export function freshFailures(before: TestRun, run: TestRun): TestResult[] {
-  const old = new Set(failedIn(before).map(({ id }) => id));
+  const old = idsOf(failedIn(before));
   return failedIn(run).filter(({ id }) => !old.has(id));
 }
 
@@ -53,6 +55,6 @@ export function firstNotPassed(
 /** A process that hangs or dies after its tests have passed is not green either. */
 export function whyNotGreen({ signs, tests }: Witnesses, run: TestRun): string | undefined {
   if (run.timedOut) return "the tests ran past their deadline";
-  const shown = new Set(signs.map(({ id }) => id));
+  const shown = idsOf(signs);
   return firstNotPassed([...tests, ...failedIn(run).filter(({ id }) => shown.has(id))], run);
 }

@@ -75,6 +75,14 @@ test("a private bug that another clone holds keeps its id, so the public one mov
   expect((await gate(await open(dir), {})).verdict).toBe("pass");
 });
 
+async function rebaseThroughTwoStops(dir) {
+  expect(() => git(dir, "rebase", "main")).toThrow();
+  await mergeResults(await open(dir));
+  expect(() => git(dir, "-c", "core.editor=true", "rebase", "--continue")).toThrow();
+  await mergeResults(await open(dir));
+  git(dir, "-c", "core.editor=true", "rebase", "--continue");
+}
+
 test("in a rebase, a later commit's decision follows the bug to its new id", async () => {
   const dir = copyOf(feature);
   await decide(dir, "BUG-001", "release");
@@ -83,11 +91,7 @@ test("in a rebase, a later commit's decision follows the bug to its new id", asy
   await decide(dir, "BUG-001", "mis-read", "By design");
   commit(dir, "Dismiss it");
 
-  expect(() => git(dir, "rebase", "main")).toThrow();
-  await mergeResults(await open(dir));
-  expect(() => git(dir, "-c", "core.editor=true", "rebase", "--continue")).toThrow();
-  await mergeResults(await open(dir));
-  git(dir, "-c", "core.editor=true", "rebase", "--continue");
+  await rebaseThroughTwoStops(dir);
   expect(known(dir)).toEqual({ "BUG-001": [last, "code-fix"], "BUG-002": [slug, "mis-read"] });
   expect(titlesById(dir)).toEqual({ "BUG-001": last });
   expect(git(dir, "status", "--porcelain")).toBe("");
@@ -98,11 +102,7 @@ test("so does one on a bug that is still private, with its reason", async () => 
   await decide(dir, "BUG-001", "mis-read", "By design");
   commit(dir, "Dismiss it");
 
-  expect(() => git(dir, "rebase", "main")).toThrow();
-  await mergeResults(await open(dir));
-  expect(() => git(dir, "-c", "core.editor=true", "rebase", "--continue")).toThrow();
-  await mergeResults(await open(dir));
-  git(dir, "-c", "core.editor=true", "rebase", "--continue");
+  await rebaseThroughTwoStops(dir);
   expect(known(dir)).toEqual({ "BUG-001": [last, "code-fix"], "BUG-002": [slug, "mis-read"] });
   expect(readResult(dir, "private/reasons.json")).toContain("By design");
   expect(() => git(dir, "grep", "-e", slug, "-e", "By design")).toThrow();
